@@ -10,5 +10,5 @@ from typing import Any
 
 
 def load(name: str) -> dict[str, Any]:
-    """The "methods" or "scaling" measurements: their `machine`, `command` and `rows`."""
+    """The `machine`, `command` and `rows` of "methods", "schedules" or "scaling"."""
     return json.loads((files("lesson_lib") / "measured" / f"{name}.json").read_text("utf-8"))
