@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lesson_lib.reading import SUM_TOLERANCE
+from lesson_lib.reading.checks import SUM_TOLERANCE
 from lesson_lib.storage import Flags, Floats, Integers
 
 
@@ -41,15 +41,18 @@ def as_floats(array: Any, name: str) -> Floats:
     try:
         return np.array(array, dtype=float)
     except (TypeError, ValueError):
-        raise ValueError(f"{name} must be a list or array of numbers, indexed by state.") from None
+        raise ValueError(
+            f"{name} must be a rectangular list or array of numbers, "
+            f"not this {type(array).__name__}."
+        ) from None
 
 
-def as_values(values: Any, n_states: int) -> Floats:
+def as_values(values: Any, n_states: int, name: str = "values") -> Floats:
     """One finite number for each state; None stands for zeros."""
-    values = np.zeros(n_states) if values is None else as_floats(values, "values")
+    values = np.zeros(n_states) if values is None else as_floats(values, name)
     if values.shape != (n_states,):
         raise ValueError(
-            f"values must hold one number for each of the {n_states} states, "
+            f"{name} must hold one number for each of the {n_states} states, "
             f"but has shape {values.shape}."
         )
     if not np.isfinite(values).all():
@@ -61,8 +64,14 @@ def as_values(values: Any, n_states: int) -> Floats:
 def as_policy(policy: Any, allowed: Flags) -> Integers | Floats:
     """S actions, or S x A probabilities, using only the allowed actions."""
     policy = as_floats(policy, "policy")
-    if policy.shape != allowed.shape:
+    if policy.shape == allowed.shape[:1]:
         return as_actions(policy, allowed)
+    if policy.shape != allowed.shape:
+        hint = " Its axes look swapped: pass policy.T." if policy.shape == allowed.T.shape else ""
+        raise ValueError(
+            f"The policy has shape {policy.shape}. Give one action for each of the {len(allowed)} "
+            f"states, or probabilities of shape {allowed.shape}.{hint}"
+        )
     total = policy.sum(axis=1)
     proper = (policy >= 0).all(axis=1) & (np.abs(total - 1) <= SUM_TOLERANCE)
     if not proper.all():
@@ -81,10 +90,9 @@ def as_actions(policy: Any, allowed: Flags) -> Integers:
     n_states, n_actions = allowed.shape
     policy = as_floats(policy, "policy")
     if policy.shape != (n_states,):
-        hint = " Its axes look swapped: pass policy.T." if policy.shape == allowed.T.shape else ""
         raise ValueError(
-            f"The policy has shape {policy.shape}. Give one action for each of the {n_states} "
-            f"states or, to evaluate it, probabilities of shape {allowed.shape}.{hint}"
+            f"The policy has shape {policy.shape}, but here it must be one action for each of the "
+            f"{n_states} states."
         )
     known = (policy >= 0) & (policy < n_actions) & (policy == np.floor(policy))
     if not known.all():

@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lesson_lib.arguments import as_count, as_fraction, as_values
-from lesson_lib.mdp import MDP
+from lesson_lib.mdp import MDP, as_model
 from lesson_lib.steps import Step
 from lesson_lib.storage import entries
 
@@ -29,7 +29,7 @@ def choices(mdp: MDP) -> list[dict[int, Choice]]:
     """The model as lists, which beat arrays when one state is read at a time: `[s][a]`."""
     model: list[dict[int, Choice]] = [
         {a: (float(mdp.R[s, a]), []) for a in np.flatnonzero(allowed).tolist()}
-        for s, allowed in enumerate(mdp.allowed)
+        for s, allowed in enumerate(as_model(mdp).allowed)
     ]
     for row, successor, p in zip(*(part.tolist() for part in entries(mdp.P)), strict=True):
         s, a = divmod(row, mdp.n_actions)
@@ -68,7 +68,7 @@ def ordered_steps(
     >>> steps.take(backwards, 2)[-1].values
     array([-2., -1., -1.,  0.])
     """
-    order = list(_checked(range(mdp.n_states) if order is None else order, mdp))
+    order = list(_checked(range(as_model(mdp).n_states) if order is None else order, mdp))
     if missing := set(range(mdp.n_states)).difference(order):
         raise ValueError(f"order leaves out state {min(missing)}, whose value would never change.")
     return asynchronous_steps(mdp, gamma, cycle(order), start)

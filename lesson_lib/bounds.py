@@ -44,6 +44,11 @@ class Bounds:
         span = float(max(ceiling, values.max()) - values.min())
         return min(by_discount, span / (cost - residual))
 
+    @property
+    def every_step_costs(self) -> bool:
+        """Whether every step that cannot end the episode has a negative reward."""
+        return self._costs[0] > 0
+
     @cached_property
     def _terminals(self) -> Integers:
         return np.flatnonzero(self.mdp.terminal)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from lesson_lib.arguments import as_count
+from lesson_lib.arguments import as_count, as_floats
 from lesson_lib.mdp import MDP
 from lesson_lib.storage import Floats, Integers, assemble, check_size
 
@@ -36,11 +37,12 @@ class Mesh:
         levels = np.linspace(-self.reach, self.reach, self.n)
         return levels[np.indices((self.n,) * self.d).reshape(self.d, -1).T]
 
-    def corners(self, states: Floats) -> tuple[Integers, Floats]:
+    def corners(self, states: ArrayLike) -> tuple[Integers, Floats]:
         """The `2**d` mesh points around each state, and weights that average them to that state.
 
         A state outside the mesh counts as the nearest one inside.
         """
+        states = as_floats(states, "states")
         if states.shape[-1:] != (self.d,) or np.isnan(states).any():
             raise ValueError(f"Each state must be {self.d} numbers, along the last axis, not NaN.")
         place = np.clip((states / self.reach + 1) / 2, 0, 1) * (self.n - 1)
@@ -50,8 +52,9 @@ class Mesh:
         numbers = (below[..., None, :] + offsets) @ self.n ** np.arange(self.d)[::-1]
         return numbers, np.where(offsets, beyond, 1 - beyond).prod(axis=-1)
 
-    def interpolate(self, values: Floats, states: Floats) -> Floats:
+    def interpolate(self, values: ArrayLike, states: ArrayLike) -> Floats:
         """Extend one value for each mesh point to any states."""
+        values = as_floats(values, "values")
         if values.shape != (self.n**self.d,):
             raise ValueError(f"The mesh needs {self.n**self.d} values, not shape {values.shape}.")
         numbers, weights = self.corners(states)

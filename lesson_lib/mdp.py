@@ -9,8 +9,10 @@ from numpy.typing import ArrayLike
 
 from lesson_lib.arguments import as_policy
 from lesson_lib.errors import ModelError
-from lesson_lib.reading import OUTCOME, expected_rewards, read_arrays, read_table
-from lesson_lib.storage import Flags, Floats, Matrix, longest_row
+from lesson_lib.reading.arrays import read_arrays
+from lesson_lib.reading.rewards import expected_rewards
+from lesson_lib.reading.tables import OUTCOME, read_table
+from lesson_lib.storage import Flags, Floats, Matrix, row_lengths
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -107,7 +109,7 @@ class MDP:
     @cached_property
     def n_successors(self) -> int:
         """K, the most successors that any state-action pair has."""
-        return longest_row(self.P)
+        return int(row_lengths(self.P).max())
 
     @property
     def terminal(self) -> Flags:

@@ -51,6 +51,12 @@ def play(env: Any, policy: ArrayLike, seed: int | None = None, max_steps: int = 
     >>> play(env, best.policy, seed=0).total()
     -13.0
     """
+    spaces = [getattr(env, name, None) for name in ("observation_space", "action_space")]
+    if not all(hasattr(space, "n") and getattr(space, "start", 0) == 0 for space in spaces):
+        raise ValueError(
+            "env must be a Gymnasium environment whose states and actions are both numbered from "
+            "0, such as FrozenLake-v1. To play an MDP, use lesson_lib.sampling.Simulator."
+        )
     offered = np.ones((env.observation_space.n, env.action_space.n), dtype=bool)
     choice, max_steps = as_actions(policy, offered).tolist(), as_count(max_steps, "max_steps")
     state, _ = env.reset(seed=seed)

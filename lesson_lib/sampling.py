@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 
 from lesson_lib.arguments import as_count, as_fraction, as_policy
 from lesson_lib.asynchronous import choices
-from lesson_lib.mdp import MDP
+from lesson_lib.mdp import MDP, as_model
 from lesson_lib.storage import Floats, Integers
 
 Actor = Callable[[int], int]  # from a state to the action taken there
@@ -71,7 +71,7 @@ class Simulator:
     def __init__(
         self, mdp: MDP, seed: int, *, start: int | None = None, time_limit: int = 10_000
     ) -> None:
-        self.allowed = mdp.allowed
+        self.allowed = as_model(mdp).allowed
         self.rng = random.Random(as_count(seed, "seed", least=0))
         self.time_limit = as_count(time_limit, "time_limit")
         self._model, self._terminal = choices(mdp), mdp.terminal.tolist()

@@ -18,13 +18,14 @@ MAX_TRANSITIONS = 250 * 10**6
 ALWAYS_DENSE = 2**20  # entries: 8 MB, and such a model needs NumPy alone
 
 
-def check_size(n_states: int, n_actions: int, n_transitions: int) -> None:
+def check_size(n_states: int, n_actions: int, n_transitions: int, at_least: bool = False) -> None:
     """Refuse a model past the limits. Call this before allocating anything."""
     n_transitions = max(n_transitions, n_states * n_actions)  # even an empty row takes room
     if n_states > MAX_STATES or n_transitions > MAX_TRANSITIONS:
         needed = 12 * n_transitions + 21 * n_states * n_actions + 60 * n_states
+        count = f"{'at least ' if at_least else ''}{n_transitions:,}"
         raise ModelError(
-            f"A model of {n_states:,} states and {n_transitions:,} stored transitions would need "
+            f"A model of {n_states:,} states and {count} stored transitions would need "
             f"about {needed / 2**30:,.1f} GiB to solve. The limits are {MAX_STATES:,} states and "
             f"{MAX_TRANSITIONS:,} transitions. Use a coarser state, fewer actions or outcomes, "
             "or function approximation."
@@ -62,10 +63,23 @@ def entries(P: Matrix) -> tuple[Integers, Integers, Floats]:
     if isinstance(P, np.ndarray):
         rows, columns = np.nonzero(P)
         return rows, columns, P[rows, columns]
-    return np.repeat(np.arange(P.shape[0], dtype=np.int32), np.diff(P.indptr)), P.indices, P.data
+    return np.repeat(np.arange(P.shape[0], dtype=np.int32), row_lengths(P)), P.indices, P.data
 
 
-def longest_row(P: Matrix) -> int:
-    """The most non-zero entries in one row."""
-    counts = np.count_nonzero(P, axis=1) if isinstance(P, np.ndarray) else np.diff(P.indptr)
-    return int(counts.max())
+def row_lengths(P: Matrix) -> Integers:
+    """The number of entries in each row."""
+    return np.count_nonzero(P, axis=1) if isinstance(P, np.ndarray) else np.diff(P.indptr)
+
+
+def row_sums(row: Integers, terms: Any, shape: tuple[int, ...]) -> Floats:
+    """Add up terms that each belong to a row s*A + a, into an array of shape (S, A)."""
+    return np.bincount(row, terms, shape[0] * shape[1]).astype(float, copy=False).reshape(shape)
+
+
+def empty_rows(P: Matrix, rows: Flags) -> None:
+    """Remove the entries of these rows, in place."""
+    if isinstance(P, np.ndarray):
+        P[rows] = 0
+    else:
+        P.data[np.repeat(rows, row_lengths(P))] = 0
+        P.eliminate_zeros()

@@ -21,7 +21,7 @@ def gambler(p_heads: float, goal: int = 100, least_stake: int = 1) -> MDP:
     array([0.16, 0.4 , 0.64])
     """
     p_heads, goal = as_fraction(p_heads, "p_heads"), as_count(goal, "goal", least=2)
-    if least_stake not in (0, 1):
+    if as_count(least_stake, "least_stake", least=0) > 1:
         raise ValueError(f"least_stake must be 0 or 1, not {least_stake!r}.")
     check_size(goal + 1, goal // 2 + 1, goal * goal // 2)
 

@@ -9,7 +9,7 @@ import numpy as np
 from lesson_lib.arguments import as_count, as_fraction
 from lesson_lib.errors import ModelError
 from lesson_lib.mdp import MDP
-from lesson_lib.reading import cancelled
+from lesson_lib.reading.rewards import cancelled
 from lesson_lib.storage import Flags, Floats, Integers, assemble, check_size
 
 MOVES = ((-1, 0), (0, 1), (1, 0), (0, -1))  # up, right, down, left, as (row, column) steps
@@ -85,6 +85,8 @@ class Grid:
         >>> Grid.from_picture("S . G\\n. # X", rewards={"X": -10}, terminals="GX").rewards[1]
         array([ -1.,  -1., -10.])
         """
+        if not isinstance(picture, str):
+            raise ModelError("The picture must be one string, with a line for each row.")
         rows = ["".join(line.split()) for line in picture.splitlines() if line.strip()]
         if len({len(row) for row in rows}) != 1:
             raise ModelError("The picture needs at least one row, and rows of equal length.")

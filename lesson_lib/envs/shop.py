@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
-from lesson_lib.arguments import as_count
+from lesson_lib.arguments import as_count, as_floats
+from lesson_lib.errors import ModelError
 from lesson_lib.mdp import MDP
+from lesson_lib.reading.checks import SUM_TOLERANCE
 from lesson_lib.storage import check_size
 
 
@@ -29,12 +31,15 @@ def inventory(
         holding_cost: The cost of each unit left at the end of the day.
     """
     n = as_count(capacity, "capacity") + 1
-    check_size(n, n, n * n * len(demand) // 2)
+    chances = as_floats(demand, "demand")
+    if chances.ndim != 1 or not (abs(chances.sum() - 1) <= SUM_TOLERANCE and chances.min() >= 0):
+        raise ModelError("demand must list the chances of 0, 1, 2... units, which sum to 1.")
+    check_size(n, n, n * n * len(chances) // 2)
 
     def day(stock: int, order: int) -> list[tuple[float, int, float, bool]]:
         bill = unit_cost * order + (delivery_cost if order else 0)
         outcomes = []
-        for asked, p in enumerate(demand):
+        for asked, p in enumerate(chances.tolist()):
             sold = min(asked, stock + order)
             left = stock + order - sold
             outcomes.append((p, left, price * sold - bill - holding_cost * left, False))

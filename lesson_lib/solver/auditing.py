@@ -9,8 +9,9 @@ from lesson_lib import episodic
 from lesson_lib.arguments import as_floats, as_policy, as_tolerance
 from lesson_lib.mdp import MDP, as_model
 from lesson_lib.solver.choice import solve
-from lesson_lib.solver.solution import Solution, counted, labelled
-from lesson_lib.storage import Floats, Integers, assemble, entries
+from lesson_lib.solver.solution import Solution
+from lesson_lib.solver.wording import counted, labelled
+from lesson_lib.storage import Floats, Integers
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,11 +123,7 @@ def _earned(chain: MDP, gamma: float, tol: float, progress: bool) -> tuple[Float
     if gamma == 1:
         trapped = ~episodic.can_end(episodic.with_stop(chain, episodic.idle_loops(chain).states))
         doomed = np.isfinite(episodic.steps_to(chain, trapped))
-        # No other state leads to a doomed one, so making those terminal changes nothing else.
-        row, successor, p = entries(chain.P)
-        starts = np.searchsorted(row, np.arange(chain.n_states + 1))
-        P = assemble(starts, successor.copy(), p * ~doomed[row], chain.n_states)
-        over = doomed[:, None]
-        chain = MDP(P, np.where(over, 0, chain.R), chain.allowed, np.where(over, 1, chain.ends))
+        # No other state leads to a doomed one, so stopping in those changes nothing else.
+        chain = episodic.with_stop(chain, doomed).under(np.where(doomed, 1, 0))
     solution = solve(chain, gamma, tol, progress=progress)
     return np.where(doomed, -np.inf, solution.values), solution.error_bound

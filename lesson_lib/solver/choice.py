@@ -1,13 +1,12 @@
 """`solve`: pick a method to suit the model, and change it if progress is slow."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
-from lesson_lib import episodic
 from lesson_lib.mdp import MDP
-from lesson_lib.solver.running import Task, conclude
+from lesson_lib.solver.running import Task, conclude, refusing_overflow
 from lesson_lib.solver.solution import Method, Solution
 from lesson_lib.solver.sweepers import CompiledSweeper, Sweeper, suits_compiling
 from lesson_lib.solver.synchronous import synchronous_candidates
@@ -68,40 +67,38 @@ def solve(mdp: MDP, gamma: float, tol: float = 1e-6, *, progress: bool = True) -
         budget = 50 + S if isinstance(mdp.P, np.ndarray) else min(1000 + S // 10, 20_000)
         return conclude(task, PLAIN, synchronous_candidates(task, Sweeper(mdp, task.gamma), budget))
     route = _from_the_end if mdp.ends.any() or task.gamma == 1 else _continuing
-    begun = [EXACT]  # a route adds each method as it begins it
-    solution = conclude(task, EXACT, route(task, begun))
-    return replace(solution, method=begun[-1])
+    with task.progress, refusing_overflow():
+        method, candidates = route(task)
+    return conclude(task, method, candidates)
 
 
-def _from_the_end(task: Task, begun: list[Method]) -> Iterator[Step]:
+def _from_the_end(task: Task) -> tuple[Method, Iterable[Step]]:
+    """The method for a large model whose episodes can end, and its candidates."""
     from lesson_lib.solver.kernels import greedy_sweep
     from lesson_lib.solver.ordered import Layout, ordered_candidates
 
     mdp, gamma = task.mdp, task.gamma
     ending = np.unique(np.flatnonzero(mdp.ends > 0) // mdp.n_actions)
     layout = Layout.around(mdp, ending)
-    if gamma == 1:
-        episodic.refuse_free_profit(mdp)
-        if not layout.all_reach:
-            return  # some states idle or diverge, which is for the exact finish to sort out
-    begun.append(FROM_THE_END)
+    if gamma == 1 and not layout.all_reach:
+        return EXACT, []  # some states idle or diverge, which is for the exact finish to sort out
     # Taking the best immediate reward earns at least this much a step. At gamma 1 the number of
     # steps is a guess; a wrong one costs sweeps, not accuracy.
     worst = min(0.0, greedy_sweep(mdp, 0.0, np.zeros(mdp.n_states))[0].min())
     horizon = min(1 / (1 - gamma) if gamma < 1 else np.inf, max(4 * layout.depth, 1000))
     low = np.full(mdp.n_states, worst * horizon)
     low[ending[(mdp.ends[ending] == mdp.allowed[ending]).all(axis=1)]] = 0  # terminals, mostly
-    yield from ordered_candidates(task, layout, Step(low))
+    return FROM_THE_END, ordered_candidates(task, layout, Step(low))
 
 
-def _continuing(task: Task, begun: list[Method]) -> Iterator[Step]:
+def _continuing(task: Task) -> tuple[Method, Iterable[Step]]:
+    """The same for one that never ends. A trial of synchronous sweeps decides, and may solve it."""
     from lesson_lib.solver.ordered import Layout, ordered_candidates
 
-    begun.append(MIXED)
     for step in synchronous_candidates(task, CompiledSweeper(task.mdp, task.gamma), MIXING_SWEEPS):
-        yield step
-    if not task.hopeless(step.values, step.change):
-        begun.append(FROM_THE_BEST)
-        layout = Layout.around(task.mdp, np.array([step.values.argmax()]))
-        below = step.values - step.change / (1 - task.gamma)
-        yield from ordered_candidates(task, layout, replace(step, values=below))
+        solved = task.bounds.error(step.values, step.change) <= task.tol
+        if solved or task.hopeless(step.values, step.change):
+            return MIXED, [step]
+    layout = Layout.around(task.mdp, np.array([step.values.argmax()]))
+    below = step.values - step.change / (1 - task.gamma)
+    return FROM_THE_BEST, ordered_candidates(task, layout, replace(step, values=below))

@@ -1,25 +1,20 @@
 """The named methods: each runs its own textbook generator, and returns a proved answer."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lesson_lib import algorithms
-from lesson_lib.arguments import as_actions, as_count, as_policy
+from lesson_lib.arguments import as_actions, as_count, as_policy, as_values
 from lesson_lib.errors import ModelError
 from lesson_lib.mdp import MDP, as_model
-from lesson_lib.solver.running import (
-    Task,
-    candidate,
-    conclude,
-    promising,
-    refuse_overrun,
-)
+from lesson_lib.solver.improving import never_recurring
+from lesson_lib.solver.running import Task, candidate, conclude, promising, refuse_overrun
 from lesson_lib.solver.solution import Method, Solution
 from lesson_lib.steps import Step
-from lesson_lib.storage import Integers
+from lesson_lib.storage import Floats, Integers
 
 MAX_SWEEPS = 1_000_000
 ASKED = "as asked"
@@ -63,13 +58,13 @@ def policy_evaluation(
         "synchronous": algorithms.evaluation_steps,
         "in-place": algorithms.in_place_evaluation_steps,
     }
-    candidates: Iterator[Step]
+    candidates: Iterable[Step]
     if method == "exact":
-        candidates, origin = iter([]), "None needed"
+        candidates, origin = [], "None needed"
     elif method in generators:
+        start, origin = _starting(mdp, start)
         sweeps = generators[method](task.mdp, np.zeros(mdp.n_states), task.gamma, start)
         candidates = promising(task, sweeps, as_count(max_sweeps, "max_sweeps"))
-        origin = _origin(start)
     else:
         raise ValueError(f'method must be "synchronous", "in-place" or "exact", not {method!r}.')
     words = Method(f"{method.capitalize()} policy evaluation", ASKED, origin)
@@ -99,8 +94,9 @@ def value_iteration(
     -4.686 after 7 sweeps
     """
     task = Task.checked(mdp, gamma, tol, progress)
+    start, origin = _starting(mdp, start)
     steps = algorithms.value_iteration_steps(mdp, task.gamma, start)
-    words = Method("Value iteration", ASKED, _origin(start))
+    words = Method("Value iteration", ASKED, origin)
     return conclude(task, words, promising(task, steps, as_count(max_sweeps, "max_sweeps")))
 
 
@@ -129,8 +125,9 @@ def modified_policy_iteration(
         raise ValueError(
             f"k={k:,} exceeds max_sweeps={max_sweeps:,}. Use policy_iteration instead."
         )
+    start, origin = _starting(mdp, start)
     steps = algorithms.modified_policy_iteration_steps(mdp, task.gamma, k, start)
-    words = Method(f"Modified policy iteration with k = {k}", ASKED, _origin(start))
+    words = Method(f"Modified policy iteration with k = {k}", ASKED, origin)
     return conclude(task, words, promising(task, steps, max_sweeps))
 
 
@@ -158,26 +155,25 @@ def policy_iteration(
     first = None if policy is None else as_actions(policy, mdp.allowed)
     origin = "Each state's first action" if first is None else "The policy given"
     max_sweeps = as_count(max_sweeps, "max_sweeps")
+    candidates: Iterable[Step]
     if task.gamma < 1:
         candidates = _stable(task, first, max_sweeps)
     else:  # the exact finish is policy iteration, with the care that gamma 1 needs
-        candidates = iter([Step(np.zeros(mdp.n_states), first)])
+        candidates = [Step(np.zeros(mdp.n_states), first)]
         origin = "A policy that ends" if first is None else f"{origin}, mended where it cannot end"
     return conclude(task, Method("Policy iteration", ASKED, origin), candidates)
 
 
 def _stable(task: Task, policy: Integers | None, max_sweeps: int) -> Iterator[Step]:
     """The last step of policy iteration, as its one candidate."""
-    seen = set()  # a policy can recur only if the solves are so ill-conditioned that ties flip
-    for step in algorithms.policy_iteration_steps(task.mdp, task.gamma, policy):
-        if (fingerprint := hash(step.actions.tobytes())) in seen:
-            break
-        seen.add(fingerprint)
+    for step in never_recurring(algorithms.policy_iteration_steps(task.mdp, task.gamma, policy)):
         if step.sweeps > max_sweeps:
             refuse_overrun(task, step, max_sweeps)
         task.progress.shrinking(step.change, task.tol, step.sweeps)
     yield candidate(task, step)
 
 
-def _origin(start: ArrayLike | None) -> str:
-    return "All values 0" if start is None else "The values given"
+def _starting(mdp: MDP, start: ArrayLike | None) -> tuple[Floats, str]:
+    """The values to sweep from, and the report's words for them."""
+    origin = "All values 0" if start is None else "The values given"
+    return as_values(start, mdp.n_states, "start"), origin

@@ -50,6 +50,7 @@ class Progress:
     def __exit__(self, *_: object) -> None:
         if self._bar is not None:
             self._bar.close()
+            self._bar = None
 
     def show(self, fraction: float, text: str) -> None:
         """Report the fraction of the current stage that is done."""

@@ -1,6 +1,6 @@
 """Run an algorithm until its answer is proved, and hand over to the exact finish if it is not."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,10 +10,12 @@ import numpy as np
 from lesson_lib.arguments import as_fraction, as_tolerance
 from lesson_lib.bellman import greedy
 from lesson_lib.bounds import LONG_GAMMA, Bounds
+from lesson_lib.episodic import refuse_free_profit
 from lesson_lib.errors import ConvergenceError
 from lesson_lib.mdp import MDP, as_model
-from lesson_lib.solver.exact import finish, policy_residual
+from lesson_lib.solver.exact import finish
 from lesson_lib.solver.progress import Progress
+from lesson_lib.solver.refining import policy_residual
 from lesson_lib.solver.solution import Method, Solution
 from lesson_lib.steps import Step
 from lesson_lib.storage import Floats
@@ -58,7 +60,7 @@ def refusing_overflow() -> Iterator[None]:
         raise ConvergenceError("The values overflow float64. Scale the rewards down.") from None
 
 
-def conclude(task: Task, method: Method, candidates: Iterator[Step]) -> Solution:
+def conclude(task: Task, method: Method, candidates: Iterable[Step]) -> Solution:
     """The first candidate that is provably within tol, or else the exact finish from the last.
 
     A candidate is a step with a policy that is greedy for its values, and their residual as its
@@ -66,6 +68,8 @@ def conclude(task: Task, method: Method, candidates: Iterator[Step]) -> Solution
     """
     step, exactly = Step(np.zeros(task.mdp.n_states)), False
     with task.progress, refusing_overflow():
+        if task.gamma == 1 and not task.bounds.every_step_costs:
+            refuse_free_profit(task.mdp)  # before any sweeps, which could only climb
         for step in candidates:
             bound = float(task.bounds.error(step.values, step.change))
             if bound <= task.tol:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from textwrap import fill
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from lesson_lib import bellman
 from lesson_lib.bounds import Bounds, value_iteration_limit
 from lesson_lib.mdp import MDP
+from lesson_lib.solver.wording import counted, labelled
 from lesson_lib.storage import Flags, Floats, Integers
 
 
@@ -19,27 +19,6 @@ class Method(NamedTuple):
     name: str
     why: str
     start: str
-
-
-class Text(str):
-    """A string that a notebook shows as it would print."""
-
-    def __repr__(self) -> str:
-        return str(self)
-
-
-def labelled(lines: dict[str, str]) -> Text:
-    """Short paragraphs, each beside its label."""
-    wrapped = (
-        fill(text, 80, initial_indent=f"{label:<10}", subsequent_indent=" " * 10)
-        for label, text in lines.items()
-    )
-    return Text("\n".join(wrapped))
-
-
-def counted(n: int, noun: str) -> str:
-    """A number with its noun."""
-    return f"{n:,} {noun}{'' if n == 1 else 's'}"
 
 
 @dataclass(frozen=True, eq=False)

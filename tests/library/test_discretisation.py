@@ -70,3 +70,7 @@ def test_a_state_that_is_not_a_point_of_the_plane_is_refused(state):
 def test_values_from_another_mesh_are_refused():
     with pytest.raises(ValueError, match="needs 9 values"):
         Mesh(3, 2, 1).interpolate(np.zeros(25), np.zeros(2))
+
+
+def test_a_mesh_takes_lists():
+    assert Mesh(n=3, d=1, reach=1).interpolate([0, 1, 5], [[0.5]]).tolist() == [3]

@@ -181,3 +181,17 @@ def test_a_grid_with_float32_rewards_is_summed_in_float64():
     floor = np.zeros((2, 2), dtype=bool)
     mdp = envs.Grid(floor, floor, np.full((2, 2), 7, np.float32), slip=0.1).mdp
     assert solve(mdp, 0.999).values == pytest.approx(7000, abs=1e-6)
+
+
+def test_a_free_profit_is_named_before_the_sweeps_run_out():
+    with pytest.raises(ModelError, match="state 0 is worth plus infinity"):
+        value_iteration(MDP.from_table([[end(0), go(0, 1)]]), 1, max_sweeps=10)
+
+
+@pytest.mark.parametrize("module", ["algorithms", "solver.improving"])
+def test_policies_that_flip_for_ever_are_cut_short(monkeypatch, module):
+    monkeypatch.setattr(f"lesson_lib.{module}.greedy", lambda *_, current: 1 - current)
+    gamma = 0.9 if module == "algorithms" else 1
+    result = policy_iteration(MDP.from_table([[end(3), end(3)]]), gamma)
+    assert result.values[0] == 3
+    assert 2 <= result.rounds <= 4

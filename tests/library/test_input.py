@@ -17,8 +17,13 @@ from lesson_lib import (
     modified_policy_iteration,
     policy_evaluation,
     policy_improvement,
+    policy_iteration,
     solve,
+    value_iteration,
 )
+from lesson_lib.asynchronous import ordered_steps
+from lesson_lib.playing import play
+from lesson_lib.sampling import Simulator
 
 from .support import CONTROL
 
@@ -99,10 +104,13 @@ def test_an_absorbing_state_is_terminal():
         ((P.transpose(2, 1, 0), R), "order of the axes"),
         ((P, R.T), "R has shape.*swapped"),
         ((P, R[:, 0]), r"R\[s, a\] of shape \(3, 2\)"),
-        ((FLAT, R), r"shape \(S, A, S\)"),
         ((sparse.csr_array(FLAT.T), R), "pass P.T"),
         ((sparse.csr_array(FLAT), sparse.csr_array(R)), "R must be one dense"),
         (([[[1.0]], [[0.5, 0.5]]], R), "rectangular"),
+        ((FLAT, R), r"P.reshape\(S, A, S\)"),
+        (([sparse.csr_array(P[:, a]) for a in (0, 1)], R), "or one SciPy sparse matrix"),
+        ((P, np.ma.masked_array(R, ~MASK)), "R has masked entries"),
+        ((P, [[0, 0], [0, None], [0, 0]]), "state 1, action 1 has a reward that is NaN"),
         ((P + 0j, R), "real numbers"),
         ((P, R, MASK.T), "allowed"),
         ((P, R, changed(MASK, 0, False)), "state 0 has no action.*terminal"),
@@ -186,6 +194,19 @@ def test_bad_policies(policy, message):
         (lambda m: audit(m, 0.9, q=np.zeros((4, 3))), r"shape \(4, 4\)"),
         (lambda m: audit(m, 0.9, q=np.full((4, 4), np.nan)), "state 0, action 0"),
         (lambda m: backward_induction(m, 2.5), "horizon must be a whole number"),
+        (lambda m: backward_induction(m, 2, final=[0]), "final must hold one number"),
+        (lambda m: value_iteration(m, 0.9, start=0), "start must hold one number"),
+        (lambda m: policy_evaluation(m, solve(m, 0.9), 0.9), "not this Solution"),
+        (lambda m: policy_iteration(m, 0.9, policy=m.uniform_policy()), r"one action .* states.$"),
+        (lambda m: Simulator(TABLE, seed=0), "Expected an MDP"),
+        (lambda m: ordered_steps(TABLE, 0.9), "Expected an MDP"),
+        (lambda m: play(m, [0] * 4), "use lesson_lib.sampling.Simulator"),
+        (lambda m: play(gymnasium.make("CartPole-v1"), [0]), "numbered from 0"),
+        (lambda m: envs.inventory(demand={0: 0.5, 1: 0.5}), "demand must be .* not this dict"),
+        (lambda m: envs.inventory(demand=[0.5, 0.4]), "demand must list the chances"),
+        (lambda m: envs.inventory(demand=1), "demand must list the chances"),
+        (lambda m: envs.gambler(0.4, least_stake=1.0), "least_stake must be a whole number"),
+        (lambda m: envs.Grid.from_picture(["S.", ".G"]), "one string"),
         (lambda m: envs.gridworld(4, slip=2), "slip must be"),
         (lambda m: envs.gridworld(4, terminals=(3, 3)), r"\(row, column\) pairs"),
         (lambda m: envs.gridworld(4, terminals=[(4, 0)]), "not a cell"),

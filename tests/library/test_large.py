@@ -11,6 +11,9 @@ from scipy.sparse.linalg import spsolve
 from benchmarks import workloads
 from lesson_lib import MDP, ConvergenceError, ModelError, envs, policy_evaluation, solve
 from lesson_lib.solver import ordered, sweepers
+from lesson_lib.solver.improving import improve
+from lesson_lib.solver.progress import Progress
+from lesson_lib.steps import Step
 
 from .support import INF, awkward_table, brute_force, distance, earned
 
@@ -18,7 +21,8 @@ from .support import INF, awkward_table, brute_force, distance, earned
 @pytest.fixture
 def all_large(monkeypatch):
     """Treat every model as large, so that small ones exercise the kernels."""
-    monkeypatch.setattr("lesson_lib.storage.suits_dense", lambda *_: False)
+    for module in ("storage", "reading.arrays"):
+        monkeypatch.setattr(f"lesson_lib.{module}.suits_dense", lambda *_: False)
     monkeypatch.setattr(sweepers, "COMPILED_FROM", 1)
     monkeypatch.setattr(ordered, "BLOCK", 16)
 
@@ -150,3 +154,9 @@ def test_small_models_import_nothing_heavy(code, unwanted):
 def test_the_report_names_no_sweeps_that_were_not_made(all_large):
     mdp = MDP.from_table([[[(1.0, 1, 0.0, False)]], [[(1.0, 0, 0.0, False)]]])
     assert solve(mdp, 1).method.name == "Policy iteration"
+
+
+def test_the_exact_finish_solves_once_for_a_policy_that_is_already_best():
+    """Compiled sweeps hand over 32-bit actions, which must not pass for another policy."""
+    start = Step(np.zeros(1), np.zeros(1, np.int32))
+    assert improve(envs.gridworld(1), 0.9, start, Progress(False)).solves == 1

@@ -1,0 +1,159 @@
+"""Read transition and reward arrays, dense or sparse.
+
+P may fill most of the memory, so it is checked where it lies, and copied once as it is rescaled.
+"""
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from lesson_lib.errors import ModelError
+from lesson_lib.reading import checks
+from lesson_lib.reading.rewards import expected_rewards
+from lesson_lib.reading.terminals import Parts, with_terminals
+from lesson_lib.storage import (
+    Flags,
+    Floats,
+    Matrix,
+    assemble,
+    check_size,
+    empty_rows,
+    entries,
+    row_lengths,
+    suits_dense,
+)
+
+EPS_32 = float(np.finfo(np.float32).eps)
+
+
+def read_arrays(P: Any, R: Any, allowed: Any) -> Parts:
+    """Read `P[s, a, s']` or a sparse (S*A, S) matrix, with `R[s, a]` or `R[s, a, s']`."""
+    sparse = hasattr(P, "tocsr")
+    P = P if sparse else _numbers(P, "P")
+    n_states, n_actions = _sizes(P, sparse)
+    # Counting a huge dense array would itself take seconds, so its size stands for its count.
+    check_size(n_states, n_actions, P.nnz if sparse else P.size)
+    allowed = _mask(allowed, n_states, n_actions)
+    R = _numbers(R, "R")
+    if R.shape not in (allowed.shape, (*allowed.shape, n_states)):
+        swapped = R.shape in ((n_actions, n_states), (n_actions, n_states, n_states))
+        hint = " Its axes look swapped: put the state first." if swapped else ""
+        raise ModelError(
+            f"R has shape {R.shape}, but P has {n_states} states and {n_actions} actions, so it "
+            f"must be R[s, a] of shape {allowed.shape} or R[s, a, s'].{hint}"
+        )
+
+    P = _from_sparse(P.tocsr(), allowed) if sparse else _from_dense(P, allowed)
+    return with_terminals(P, _rewards(R, P, allowed), allowed, np.zeros(allowed.shape))
+
+
+def _from_dense(given: Any, allowed: Flags) -> Matrix:
+    """A copy in which the allowed rows sum to 1, and the others are empty."""
+    given = given.reshape(allowed.size, -1)
+    if not suits_dense(given.shape, row_lengths(given)[allowed.ravel()].sum()):
+        from scipy.sparse import csr_array
+
+        kind = np.float32 if given.dtype == np.float32 else float  # SciPy has no float16
+        return _from_sparse(csr_array(given, dtype=kind), allowed)
+    P = given.astype(float, order="C")
+    empty_rows(P, ~allowed.ravel())
+    P /= _totals(P, allowed, given.dtype)[:, None]
+    return P
+
+
+def _from_sparse(given: Matrix, allowed: Flags) -> Matrix:
+    """The same for a CSR matrix. SciPy trusts its indices, so they are checked before any use."""
+    (S, A), lengths = allowed.shape, row_lengths(given)
+    if lengths.min() < 0:
+        checks.refuse(lengths.argmin(), A, "ends before it starts: P.indptr must never decrease.")
+    # Drop what must not count: forbidden rows, and zeros that would lengthen a float32 row.
+    if lengths[~allowed.ravel()].any() or (given.dtype == np.float32 and not given.data.all()):
+        given = given.copy()
+        empty_rows(given, ~allowed.ravel())
+        lengths = row_lengths(given)
+    if not 0 <= given.indices.min(initial=0) <= given.indices.max(initial=0) < S:
+        row, successor, _ = entries(given)
+        i = ((successor < 0) | (successor >= S)).argmax()
+        checks.refuse(row[i], A, f"leads to {successor[i]}, but states are numbered 0 to {S - 1}.")
+    p = np.repeat(_totals(given, allowed, given.dtype), lengths)
+    np.divide(given.data, p, out=p)
+    return assemble(given.indptr.astype(np.int32), given.indices.astype(np.int32), p, S)
+
+
+def _totals(P: Matrix, allowed: Flags, kind: np.dtype) -> Floats:
+    """Check that each allowed row is a distribution. Return their sums, and 1 for the others."""
+    dense = isinstance(P, np.ndarray)
+    stored = P if dense else _numbers(P.data, "P")
+    if not 0 <= stored.min(initial=0) <= stored.max(initial=0) < np.inf:
+        row, _, p = entries(P)
+        checks.check_probabilities(row, p, allowed.shape[1])
+    # A sparse product is several times quicker than a sparse sum.
+    total = P.sum(axis=1) if dense else (P @ np.ones(P.shape[1])).astype(float, copy=False)
+    tolerance: Any = checks.SUM_TOLERANCE
+    if kind == np.float32:  # normalising a long row in float32 loses a few more digits
+        tolerance = np.maximum(tolerance, 2 * EPS_32 * np.sqrt(row_lengths(P)))
+    checks.check_totals(total, allowed, tolerance)
+    total[~allowed.ravel()] = 1
+    return total
+
+
+def _rewards(R: Any, P: Matrix, allowed: Flags) -> Floats:
+    """r(s, a), with 0 for the actions that are not allowed."""
+    checks.check_rewards(~np.isfinite(R).reshape(*allowed.shape, -1).all(axis=2) & allowed)
+    if R.ndim == 2:
+        return np.ascontiguousarray(np.where(allowed, R, 0), dtype=float)
+    row, successor, p = entries(P)
+    return expected_rewards(row, p, R.reshape(P.shape)[row, successor], allowed.shape)
+
+
+def _numbers(array: Any, name: str) -> Any:
+    if np.ma.is_masked(array):  # NumPy would hand over whatever lies under the mask
+        raise ModelError(f"{name} has masked entries. Fill them, and forbid actions by `allowed`.")
+    with suppress(TypeError, ValueError, OverflowError):
+        numbers = np.asarray(array)
+        if numbers.dtype == object:  # fractions, for one
+            return numbers.astype(float)
+        if numbers.dtype.kind in "biuf":
+            return numbers
+    other = ", or one SciPy sparse matrix with row s*A + a" if name == "P" else ""
+    raise ModelError(f"{name} must be one dense, rectangular array of real numbers{other}.")
+
+
+def _sizes(P: Any, sparse: bool) -> tuple[int, int]:
+    shape = P.shape
+    if sparse:
+        if len(shape) != 2 or 0 in shape or shape[0] % shape[1]:
+            raise ModelError(
+                f"A sparse P must have shape (S*A, S), with row s*A + a for state s and action a, "
+                f"but its shape is {shape}. If the axes are swapped, pass P.T."
+            )
+        return shape[1], shape[0] // shape[1]
+    if len(shape) != 3 or 0 in shape or shape[0] != shape[2]:
+        hint = ""
+        if len(shape) == 3 and shape[1] == shape[2]:
+            hint = " Its axes look swapped, as in P[a, s, s']: pass P.transpose(1, 0, 2)."
+        elif len(shape) == 3 and shape[0] == shape[1]:
+            hint = " Its axes look swapped, as in P[s, s', a]: pass P.transpose(0, 2, 1)."
+        elif len(shape) == 2:
+            hint = " If its rows are s*A + a, pass P.reshape(S, A, S); A is 1 for a Markov chain."
+        raise ModelError(f"P must be P[s, a, s'] of shape (S, A, S), not {shape}.{hint}")
+    return shape[0], shape[1]
+
+
+def _mask(allowed: Any, n_states: int, n_actions: int) -> Flags:
+    if allowed is None:
+        return np.ones((n_states, n_actions), dtype=bool)
+    allowed = _numbers(allowed, "allowed")
+    mask = allowed.astype(bool, order="C")
+    if allowed.shape != (n_states, n_actions) or (mask != allowed).any():
+        raise ModelError(
+            f"allowed[s, a] must hold True or False in shape {(n_states, n_actions)}; "
+            f"it has shape {allowed.shape} and type {allowed.dtype}."
+        )
+    if not (mask.all() or mask.any(axis=1).all()):  # the first test is far quicker
+        raise ModelError(
+            f"In this model state {mask.any(axis=1).argmin()} has no action allowed. Write a "
+            "terminal state as one action that returns to it with probability 1 and reward 0."
+        )
+    return mask
