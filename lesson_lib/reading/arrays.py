@@ -100,16 +100,18 @@ def _totals(P: Matrix, allowed: Flags, kind: np.dtype) -> Floats:
 
 def _rewards(R: Any, P: Matrix, allowed: Flags) -> Floats:
     """r(s, a), with 0 for the actions that are not allowed."""
-    checks.check_rewards(~np.isfinite(R).reshape(*allowed.shape, -1).all(axis=2) & allowed)
     if R.ndim == 2:
-        return np.ascontiguousarray(np.where(allowed, R, 0), dtype=float)
+        R = np.ascontiguousarray(np.where(allowed, R, 0), dtype=float)
+        checks.check_rewards(~np.isfinite(R))
+        return R
+    checks.check_rewards(~np.isfinite(R).all(axis=2) & allowed)
     row, successor, p = entries(P)
     return expected_rewards(row, p, R.reshape(P.shape)[row, successor], allowed.shape)
 
 
 def _numbers(array: Any, name: str) -> Any:
     if np.ma.is_masked(array):  # NumPy would hand over whatever lies under the mask
-        raise ModelError(f"{name} has masked entries. Fill them, and forbid actions by `allowed`.")
+        array = array.astype(float).filled(np.nan)
     with suppress(TypeError, ValueError, OverflowError):
         numbers = np.asarray(array)
         if numbers.dtype == object:  # fractions, for one

@@ -36,7 +36,7 @@ def read_table(table: Any) -> Parts:
     check_size(n_states, n_actions, n_states)
 
     allowed = np.zeros((n_states, n_actions), dtype=bool)
-    listed = array("d")  # five numbers for each outcome, in a fifth of the room that tuples take
+    listed = array("d")  # five numbers for each outcome; tuples would take far more room
     for s, actions in enumerate(offered):
         for a in sorted(map(int, actions)):
             allowed[s, a] = True

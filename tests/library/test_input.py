@@ -79,7 +79,8 @@ def test_a_large_sparse_model_shares_nothing_with_the_caller():
 
 def test_forbidden_rows_are_not_read():
     for transitions in (changed(P, (0, 1), np.nan), sparse.csr_array(changed(FLAT, 1, -1))):
-        for rewards in (changed(R, (0, 1), -np.inf), changed(R3, (0, 1), np.nan)):
+        masked = np.ma.masked_array(R, ~MASK)
+        for rewards in (changed(R, (0, 1), -np.inf), changed(R3, (0, 1), np.nan), masked):
             result = solve(MDP.from_arrays(transitions, rewards, MASK), 0.9)
             expected = solve(MDP.from_table([TABLE[0][:1], *TABLE[1:]]), 0.9)
             assert result.values == pytest.approx(expected.values, abs=2e-6)
@@ -109,7 +110,7 @@ def test_an_absorbing_state_is_terminal():
         (([[[1.0]], [[0.5, 0.5]]], R), "rectangular"),
         ((FLAT, R), r"P.reshape\(S, A, S\)"),
         (([sparse.csr_array(P[:, a]) for a in (0, 1)], R), "or one SciPy sparse matrix"),
-        ((P, np.ma.masked_array(R, ~MASK)), "R has masked entries"),
+        ((P, np.ma.masked_array(R, ~MASK)), "state 0, action 1 has a reward that is NaN"),
         ((P, [[0, 0], [0, None], [0, 0]]), "state 1, action 1 has a reward that is NaN"),
         ((P + 0j, R), "real numbers"),
         ((P, R, MASK.T), "allowed"),
