@@ -1,9 +1,10 @@
-"""The exercises' checks. Module ch01_evaluation holds those of chapter 01_evaluation, and so on.
+"""The exercises' checks. Package ch01_evaluation holds those of chapter 01_evaluation, and so on.
 
-Every Exercise assigned to a name in such a module is found, in the order written.
+The modules beside those packages are what the chapters share. See docs/exercises.md.
 """
 
 import pkgutil
+import re
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
@@ -14,11 +15,13 @@ from dp_course.kinds.exercise import Exercise, Function
 
 @cache
 def chapters() -> dict[str, list[Exercise]]:
+    """Each chapter's EXERCISES. A chapter in one file need not list them: they count as written."""
     found = {}
     for name in sorted(module.name for module in pkgutil.iter_modules(__path__)):
-        if name.startswith("ch") and name[2:4].isdecimal():
-            values = vars(import_module(f"{__name__}.{name}")).values()
-            found[name[2:]] = [value for value in values if isinstance(value, Exercise)]
+        if re.match(r"ch\d\d", name):
+            names = vars(import_module(f"{__name__}.{name}"))
+            listed = names.get("EXERCISES", names.values())
+            found[name[2:]] = [each for each in listed if isinstance(each, Exercise)]
     return found
 
 

@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from dp_course.checks import exact, flaws
-from dp_course.kinds.exercise import Case, Mistake, Wrong, as_numbers, as_parts, compare, show
-from dp_course.kinds.feedback import Block, Comparison, Listing, Section
+from dp_course.checks import bellman, exact
+from dp_course.kinds.comparing import as_numbers, as_parts, compare, show
+from dp_course.kinds.exercise import Case
+from dp_course.kinds.feedback import Block, Comparison, Listing, Wrong
 
 ARROWS = np.array(list("↑→↓←"))
 PAIR = "a pair: the values, then the policy"
@@ -60,17 +61,10 @@ def judge_optimal(case: Case, got: Any) -> str | None:
     return judge_actions(policy, q, 2 * case.tol, case.grid)
 
 
-def results_swapped(section: Section) -> Mistake:
-    """The order in which many tutorials return the pair that `judge_optimal` reads."""
-    text = "The two results are the wrong way round. Return the values first, then the policy."
-    versions = [lambda P, gamma, *theta: (..., exact.optimal_values(P, gamma))]
-    return Mistake("results_swapped", text, section, versions)
-
-
 def refuse_near_miss(case: Case, values: Any, what: str = "The value") -> None:
     """Say where to look if swept values are only just wrong, since the backup is then right."""
-    error = flaws.largest(as_numbers(values, case.expected.shape, what) - case.expected)
-    if case.args["gamma"] and case.tol < error < 1e-3 * flaws.largest(case.expected):
+    error = bellman.largest(as_numbers(values, case.expected.shape, what) - case.expected)
+    if case.args["gamma"] and case.tol < error < 1e-3 * bellman.largest(case.expected):
         raise Wrong(
             f"Your values are nearly right: the largest error is {error:.2g}, and `theta` allows "
             f"{case.tol:.2g}. Only a largest change below `theta` should end the sweeps. Look for "
@@ -84,18 +78,18 @@ def sweep_tolerance(gamma: float, theta: float) -> float:
     return theta / (1 - gamma) + 1e-11
 
 
-def remark_on_sweeps(case: Case, values: Any, combine: flaws.Combine) -> str | None:
+def remark_on_sweeps(case: Case, values: Any, combine: bellman.Combine) -> str | None:
     """Say how right values differ from those of synchronous sweeps, where theta lets it show."""
     theta = case.args["theta"]
     if theta < 1e-3:
         return None
     values = as_numbers(values, case.expected.shape)
-    model = flaws.right(case.args["P"], case.args["gamma"])
-    ours, in_place = (flaws.settle(model, combine, theta, each) for each in (False, True))
-    if flaws.largest(values - ours) < 1e-10:
+    model = bellman.right(case.args["P"], case.args["gamma"])
+    ours, in_place = (bellman.settle(model, combine, theta, each) for each in (False, True))
+    if bellman.largest(values - ours) < 1e-10:
         return None
-    if flaws.largest(values - in_place) < 1e-10:
+    if bellman.largest(values - in_place) < 1e-10:
         return "You sweep in place, so your last digits differ from ours. Both ways are right."
-    if flaws.largest(values - case.expected) < flaws.largest(ours - case.expected) / 100:
+    if bellman.largest(values - case.expected) < bellman.largest(ours - case.expected) / 100:
         return "Your values are more exact than `theta` asks for, which is fine."
     return "Your last digits differ from ours, as another sweep order makes them. That is fine."

@@ -9,7 +9,9 @@ import numpy as np
 
 from dp_course.grading.answer import Answer
 from dp_course.grading.runner import Reply
-from dp_course.kinds.exercise import ENDLESS, Case, Function, Mistake, Stuck, Wrong, close
+from dp_course.kinds.comparing import close
+from dp_course.kinds.exercise import ENDLESS, Case, Function, Mistake, Stuck
+from dp_course.kinds.feedback import Wrong
 
 MAX_TIMEOUTS = 4
 

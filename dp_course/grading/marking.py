@@ -14,8 +14,9 @@ from dp_course.grading.program import Program
 from dp_course.grading.readings import other_readings
 from dp_course.grading.runner import Reply, Runner
 from dp_course.grading.submission import Submission
-from dp_course.kinds.exercise import Case, Exercise, Function, Wrong, show
-from dp_course.kinds.feedback import Block, Comparison, Diagnosis, Listing, Mark, Status
+from dp_course.kinds.comparing import show
+from dp_course.kinds.exercise import Case, Exercise, Function
+from dp_course.kinds.feedback import Block, Comparison, Diagnosis, Listing, Mark, Status, Wrong
 from dp_course.kinds.questions import Question
 
 FILE_RULE = (

@@ -41,6 +41,13 @@ class Diagnosis:
 Block = str | Section | Listing | Comparison | Diagnosis
 
 
+class Wrong(Exception):
+    """Raised by a judge, with the feedback that says what is wrong."""
+
+    def __init__(self, *feedback: Block) -> None:
+        self.feedback = feedback
+
+
 @dataclass(frozen=True)
 class Mark:
     """The result for one exercise. After a grader error `score` is None, never 0."""

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from dp_course.kinds.exercise import Exercise, Wrong, as_numbers, show
-from dp_course.kinds.feedback import Block
+from dp_course.kinds.comparing import as_numbers, show
+from dp_course.kinds.exercise import Exercise
+from dp_course.kinds.feedback import Block, Wrong
 
 Verdict = tuple[float, Sequence[Block]]  # the share of the points earned, and why
 

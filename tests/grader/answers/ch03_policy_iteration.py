@@ -1,4 +1,4 @@
-from dp_course.checks.ch03_policy_iteration import HASTY
+from dp_course.checks.ch03_policy_iteration.repaired_iteration import HASTY
 from tests.grader.answers import edit
 from tests.grader.answers.backups import BACKUP, FAULTS, LOOP_FAULTS, with_faults
 

@@ -1,0 +1,113 @@
+"""Policy evaluation by sweeps, judged against a linear solve."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from dp_course.checks import bellman, exact, flaws, judges, models
+from dp_course.checks.exact import Table
+from dp_course.checks.models import end, go, table
+from dp_course.checks.sections import BELLMAN_EQUATION, ITERATING
+from dp_course.kinds.comparing import compare
+from dp_course.kinds.exercise import Case, Function, Mistake
+
+
+def case_of(
+    title: str, P: Table, policy: Any, gamma: float, theta: float = 1e-8, **options: Any
+) -> Case:
+    policy = np.array(policy, dtype=float)
+    args = {"P": P, "policy": policy, "gamma": gamma, "theta": theta}
+    tol = judges.sweep_tolerance(gamma, theta) if gamma < 1 else 100 * theta
+    return Case(title, args, exact.policy_values(P, policy, gamma), tol, **options)
+
+
+def cases(rng: np.random.Generator) -> Iterator[Case]:
+    for title, P, gamma in models.one_action_models():
+        yield case_of(title, P, np.ones((len(P), 1)), gamma)
+    P = table([end(0, 4), end(0, 8)])
+    yield case_of("one state with two actions, taken unequally", P, [[0.75, 0.25]], 0.5)
+    yield case_of("a policy that never takes the better action", P, [[1, 0]], 0.5)
+    yield case_of("a model with no future: gamma is 0", table([go(0, 2)]), [[1]], 0.0)
+    for states, actions, gamma, shift in [(2, 2, 0.8, 0), (3, 4, 0.7, -9), (7, 3, 0.9, 0)]:
+        P = models.random_table(rng, states, actions, shift)
+        policy = models.random_policy(rng, states, actions)
+        yield case_of(f"a random model with {states} states", P, policy, gamma)
+    P = models.one_slow_state(25)
+    yield case_of("25 states of which only state 12 is slow", P, np.ones((25, 1)), 0.9, 1e-4)
+    P = table([go(0, 1)])
+    yield case_of("a loop with a long horizon", P, [[1]], 0.99, 1e-10, telling=False)
+    P, uniform = models.grid_table(4, 4, {0, 15}), np.full((16, 4), 0.25)
+    title = "the 4x4 grid under the random policy"
+    yield case_of(title, P, uniform, 1.0, grid=(4, 4), telling=False)
+    yield case_of(f"{title}, with a loose theta", P, uniform, 0.9, 0.01, telling=False)
+
+
+def judge(case: Case, got: Any) -> str | None:
+    judges.refuse_near_miss(case, got)
+    compare(got, case.expected, case.tol, case.grid, "The value")
+    return judges.remark_on_sweeps(case, got, bellman.mean_under(case.args["policy"]))
+
+
+def stand_in(P: Any, policy: Any, gamma: float, theta: float = 1e-8) -> np.ndarray:
+    weights = np.asarray(policy)
+    if weights.ndim == 1:
+        weights = np.eye(len(P[0]))[weights.astype(int)]
+    chain, rewards = np.zeros((len(P), len(P))), np.zeros(len(P))
+    for s, a in np.ndindex(weights.shape):
+        for p, successor, reward, terminated in P[s][a]:
+            chain[s, successor] += weights[s, a] * p * (not terminated)
+            rewards[s] += weights[s, a] * p * reward
+    V = np.zeros(len(P))
+    while True:
+        V, old = rewards + gamma * chain @ V, V
+        if np.abs(V - old).max() <= theta:
+            return V
+
+
+def evaluating(
+    read: bellman.Reading = bellman.right,
+    loop: bellman.Loop = bellman.settle,
+    combine: Callable[[np.ndarray], bellman.Combine] = bellman.mean_under,
+) -> Callable[..., Any]:
+    """evaluate_policy with one part swapped for a faulty one."""
+    return lambda P, policy, gamma, theta: loop(read(P, gamma), combine(policy), theta)
+
+
+def policy_ignored(version: Callable[..., Any]) -> Mistake:
+    """The mistake of running `version`, which is right, with equal weights for a policy."""
+
+    def with_weights(weight: Callable[[int], float]) -> Callable[..., Any]:
+        return lambda P, policy, *rest: version(P, np.full_like(policy, weight(len(P[0]))), *rest)
+
+    return Mistake(
+        "policy_ignored",
+        "Every action gets the same weight. Action `a` in state `s` should get `policy[s][a]`.",
+        BELLMAN_EQUATION,
+        [with_weights(lambda actions: 1 / actions), with_weights(lambda actions: 1)],
+    )
+
+
+MISTAKES = [
+    *flaws.backup_mistakes(lambda read: [evaluating(read)]),
+    *flaws.loop_mistakes(lambda loop: [evaluating(loop=loop)]),
+    Mistake(
+        "max_for_mean",
+        "It takes the best action's value. Evaluation asks what this policy earns, so the "
+        "actions are averaged with the policy's probabilities.",
+        BELLMAN_EQUATION,
+        [evaluating(combine=lambda policy: bellman.best)],
+    ),
+    policy_ignored(evaluating()),
+    flaws.integer_values(lambda loop: evaluating(loop=loop)),
+]
+
+exercise = Function(
+    "evaluate_policy",
+    10,
+    ITERATING,
+    cases=cases,
+    judge=judge,
+    stand_in=stand_in,
+    mistakes=MISTAKES,
+)

@@ -1,0 +1,112 @@
+"""The repair of a policy iteration that stops too soon."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from dp_course.checks import exact, judges, models
+from dp_course.checks.ch03_policy_iteration.stability import any_state_decides, last_state_decides
+from dp_course.checks.exact import Table
+from dp_course.checks.models import end, go, table
+from dp_course.checks.sections import ENDING
+from dp_course.kinds.comparing import as_parts, compare
+from dp_course.kinds.exercise import Case, Function, Mistake
+from dp_course.kinds.library import SOLVERS
+
+HASTY = '''
+def repaired_iteration(P, gamma, policy):
+    """Return (values, actions, rounds), starting from the S x A probabilities `policy`."""
+    mdp = MDP.from_table(P)
+    policy = np.array(policy, dtype=float)
+    rounds = 0
+    while True:
+        rounds += 1
+        V = exact_values(mdp, policy, gamma)
+        actions = greedy(mdp, V, gamma)
+        for s in range(len(P)):
+            stable = policy[s].argmax() == actions[s]
+            policy[s] = np.eye(mdp.n_actions)[actions[s]]
+        if stable:
+            return V, actions, rounds
+'''
+
+
+def iterate_from(
+    P: Table,
+    gamma: float,
+    policy: np.ndarray,
+    stable: Callable[[np.ndarray], Any] = np.all,
+    trust_argmax: bool = False,
+) -> tuple[np.ndarray, np.ndarray, int]:
+    """The values, actions and rounds from a given start, with a test that can be made faulty."""
+    number = 0
+    while True:
+        number += 1
+        V = exact.policy_values(P, policy, gamma)
+        actions = exact.action_values(P, V, gamma).round(9).argmax(axis=1)
+        new = np.eye(policy.shape[1])[actions]
+        if stable(actions == policy.argmax(axis=1) if trust_argmax else (new == policy).all(1)):
+            return V, actions, number
+        policy = new
+
+
+def cases(rng: np.random.Generator) -> Iterator[Case]:
+    def case(title: str, P: Table, gamma: float, policy: Any) -> Case:
+        args = {"P": P, "gamma": gamma, "policy": np.array(policy, dtype=float)}
+        _, actions, number = iterate_from(P, gamma, np.array(policy))
+        return Case(title, args, (exact.best_of_all_policies(P, gamma), actions, number))
+
+    P = table([end(0, 3), end(0, 1)])
+    yield case("a first policy that is optimal already", P, 0.5, [[1, 0]])
+    yield case("a first policy that takes the worse action", P, 0.5, [[0, 1]])
+    yield case("a first policy that only leans towards the better action", P, 0.5, [[0.75, 0.25]])
+    *_, (early, P, gamma), (late, Q, _) = models.choice_models()
+    yield case(early, P, gamma, np.full((2, 2), 0.5))
+    yield case(late, Q, gamma, [[1, 0]] * 3)
+    P = table([end(0, 2), end(0, 1)], [end(1, 1), end(1, 2)], [end(2, 2), end(2, 1)])
+    yield case("a model where only the middle state must change", P, 0.5, [[1, 0]] * 3)
+    for states, actions in [(3, 3), (5, 2)]:
+        P = models.clear_cut_table(rng, states, actions, 0.8)
+        policy = models.random_policy(rng, states, actions)
+        yield case(f"a random model with {states} states", P, 0.8, policy)
+    P = table(*([end(s, 1), go(s + 1, 0)] for s in range(4)), [end(4, 1), end(4, 50)])
+    yield case("a corridor in which one state changes in each round", P, 0.9, [[1, 0]] * 5)
+
+
+def judge(case: Case, got: Any) -> str | None:
+    values, actions, number = as_parts(got, 3, "the values, the actions and the number of rounds")
+    remark = judges.judge_optimal(replace(case, expected=case.expected[0]), (values, actions))
+    compare(number, case.expected[2], 0, what="The number of rounds")
+    return remark
+
+
+MISTAKES = [
+    last_state_decides(
+        partial(iterate_from, stable=lambda same: same[-1]),
+        partial(iterate_from, stable=lambda same: same[-1], trust_argmax=True),
+    ),
+    Mistake(
+        "uniform_start_argmax",
+        "The greedy action is compared with the argmax of the old row. A row that mixes its "
+        "actions has an argmax too, but is a different policy with different values.",
+        ENDING,
+        [partial(iterate_from, trust_argmax=True)],
+    ),
+    any_state_decides(
+        *(partial(iterate_from, stable=np.any, trust_argmax=each) for each in (False, True))
+    ),
+]
+
+exercise = Function(
+    "repaired_iteration",
+    6,
+    ENDING,
+    cases=cases,
+    judge=judge,
+    starter=HASTY,
+    library=SOLVERS,
+    mistakes=MISTAKES,
+)

@@ -1,0 +1,101 @@
+"""The experiment that counts policy iteration's rounds and backups."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+
+from dp_course.checks import bellman, models
+from dp_course.checks.ch04_value_iteration.work_counts import (
+    case_of,
+    judge_counts,
+    run,
+    small_cases,
+    sweeps_in_place,
+)
+from dp_course.checks.exact import Table
+from dp_course.checks.models import end, go, table
+from dp_course.checks.sections import COMPARING, LOOP, WARM_STARTS
+from dp_course.kinds.exercise import Case, Function, Mistake
+from dp_course.kinds.library import FROM_SCRATCH
+
+
+def policy_work(
+    P: Table,
+    gamma: float,
+    theta: float,
+    in_place: bool = False,
+    warm: bool = True,
+    miscount: int = 0,
+    cost: Callable[[int, int, int], int] = lambda sweeps, rounds, A: sweeps + rounds * A,
+) -> tuple[np.ndarray, int, int]:
+    """The values, rounds and backups. `cost` gives the backups for each state."""
+    M, R = bellman.right(P, gamma)
+    S, A = R.shape
+    V, policy, sweeps, rounds = np.zeros(S), np.zeros(S, dtype=int), 0, 0
+    while True:
+        combine = bellman.mean_under(np.eye(A)[policy])
+        V, more = run((M, R), combine, V if warm else np.zeros(S), theta, in_place)
+        sweeps, rounds = sweeps + more, rounds + 1
+        q = R + M @ V
+        gains = q.max(axis=1) - q[np.arange(S), policy] > theta
+        if not gains.any():
+            return V, rounds + miscount, S * cost(sweeps, rounds, A)
+        policy[gains] = q.argmax(axis=1)[gains]
+
+
+def cases(rng: np.random.Generator) -> Iterator[Case]:
+    yield from small_cases(policy_work)
+    for title, gain in [("smaller than", 0.125), ("of exactly", 0.25), ("a little over", 0.375)]:
+        P = table([end(0, 1), end(0, 1 + gain)])
+        yield case_of(policy_work, f"a gain {title} `theta`", P, 0.5, 0.25, telling=False)
+    P = table([end(0, 1), go(0, 2)], [end(1, 1), go(1, 0.2)])
+    title = "a large gain in one state and a gain below `theta` in another"
+    yield case_of(policy_work, title, P, 0.9, 0.25, telling=False)
+    for states, actions in [(3, 4), (6, 3)]:
+        P = models.clear_cut_table(rng, states, actions, 0.8)
+        yield case_of(policy_work, f"a random model with {states} states", P, 0.8, 1e-6)
+
+
+MISTAKES = [
+    sweeps_in_place(policy_work),
+    Mistake(
+        "cold_start",
+        "Every evaluation starts again from zero. It should go on from the last round's values.",
+        WARM_STARTS,
+        [partial(policy_work, warm=False)],
+    ),
+    Mistake(
+        "last_round_not_counted",
+        "The rounds are one too few. The last round, which changes no action, counts too.",
+        LOOP,
+        [partial(policy_work, miscount=-1)],
+    ),
+    Mistake(
+        "greedy_step_undercharged",
+        "The greedy step is charged too little. It makes a backup for every action of every state.",
+        COMPARING,
+        [
+            partial(policy_work, cost=lambda sweeps, rounds, A: sweeps),
+            partial(policy_work, cost=lambda sweeps, rounds, A: sweeps + rounds),
+        ],
+    ),
+    Mistake(
+        "evaluation_overcharged",
+        "An evaluation sweep is charged for every action. It backs up only the policy's own, "
+        "which is why it is cheap.",
+        COMPARING,
+        [partial(policy_work, cost=lambda sweeps, rounds, A: (sweeps + rounds) * A)],
+    ),
+]
+
+exercise = Function(
+    "count_backups",
+    8,
+    COMPARING,
+    cases=cases,
+    judge=judge_counts("rounds", "backups"),
+    builds_on=["action_value_table", "improve_policy"],
+    library=FROM_SCRATCH,
+    mistakes=MISTAKES,
+)

@@ -1,0 +1,86 @@
+"""The plot of the error against k, judged by what the figure holds and not by its look."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from dp_course.checks.sections import MODIFIED
+from dp_course.kinds.comparing import close, show
+from dp_course.kinds.exercise import Case, Function
+from dp_course.kinds.feedback import Listing, Wrong
+
+
+def read_figure(answer: Callable[..., Any], *args: Any) -> dict[str, Any] | None:
+    """The driver: the first axes of the returned figure, as plain data."""
+    import sys
+
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")  # as a notebook does between cells
+    figure = getattr(answer(*args), "figure", None)  # axes will do, since they know their figure
+    if not getattr(figure, "axes", None):
+        return None
+    ax = figure.axes[0]  # type: ignore[union-attr]
+    entries = [
+        (handle.get_color(), text.get_text())
+        for legend in filter(None, [ax.get_legend(), *ax.figure.legends])
+        for handle, text in zip(legend.legend_handles, legend.get_texts(), strict=False)
+        if hasattr(handle, "get_color")
+    ]
+    return {
+        "lines": [line.get_xydata().T for line in ax.lines],
+        "names": [
+            " ".join(text for colour, text in entries if np.array_equal(colour, line.get_color()))
+            for line in ax.lines
+        ],
+        "labelled": bool(ax.get_xlabel() and ax.get_ylabel()),
+        "scale": ax.get_yscale(),
+    }
+
+
+def cases(rng: np.random.Generator) -> Iterator[Case]:
+    def case(title: str, ks: list[int], errors: dict[int, list[float]]) -> Case:
+        lines = {budget: np.array([ks, found]) for budget, found in errors.items()}
+        return Case(title, {"ks": ks, "errors": errors}, lines)
+
+    yield case("one budget", [1, 4, 9], {300: [2.0, 0.5, 3.0]})
+    errors = {n: (rng.integers(1, 999, 4) / 100).tolist() for n in (500, 2500, 7000)}
+    yield case("three budgets", [1, 2, 5, 20], errors)
+
+
+def judge(case: Case, got: Any) -> None:
+    if not isinstance(got, dict):
+        raise Wrong("It should return the Matplotlib figure that it drew. Is `return fig` missing?")
+    for budget, points in case.expected.items():
+        drawn = zip(got["lines"], got["names"], strict=True)
+        names = " ".join(name + " " for line, name in drawn if close(line, points, case.tol))
+        if not names:
+            yours = [f"x = {show(x)}, y = {show(y)}" for x, y in got["lines"]]
+            raise Wrong(
+                f"No line has `ks` for its x and `errors[{budget}]` for its y.",
+                Listing("Your lines", "\n".join(yours) or "none"),
+            )
+        if str(budget) not in re.findall(r"\d+", names.replace(",", "")):
+            raise Wrong(
+                f"The line for the budget of {budget} is right, but no legend gives it that "
+                "number. Pass a `label` when you draw it, and call `ax.legend()` afterwards."
+            )
+    if got["scale"] != "log":
+        raise Wrong(
+            "The error's axis is not logarithmic, so all small errors would look like zero. "
+            'Call `ax.set_yscale("log")`.'
+        )
+    if not got["labelled"]:
+        raise Wrong("An axis has no label. Call `ax.set_xlabel` and `ax.set_ylabel`.")
+
+
+exercise = Function(
+    "plot_errors",
+    2,
+    MODIFIED,
+    cases=cases,
+    judge=judge,
+    driver=read_figure,
+    seconds=20,  # on a new machine, importing Matplotlib first lists every font
+)

@@ -1,0 +1,151 @@
+"""The values and the policy for each time before a deadline."""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from dp_course.checks import bellman, exact, flaws, judges, models
+from dp_course.checks.exact import Table
+from dp_course.checks.models import end, go, table
+from dp_course.checks.sections import HORIZONS
+from dp_course.kinds.comparing import as_numbers, as_parts, compare
+from dp_course.kinds.exercise import Case, Function, Mistake
+from dp_course.kinds.feedback import Wrong
+from dp_course.kinds.library import FROM_SCRATCH
+
+
+def searched(P: Table, gamma: float, horizon: int, final: np.ndarray) -> np.ndarray:
+    """The values by a search forwards through the tree of futures."""
+
+    @cache
+    def value(t: int, s: int) -> float:
+        if t == horizon:
+            return final[s]
+        return max(
+            sum(p * (r if done else r + gamma * value(t + 1, s2)) for p, s2, r, done in outcomes)
+            for outcomes in P[s].values()
+        )
+
+    return np.array([[value(t, s) for s in P] for t in range(horizon + 1)])
+
+
+def cases(rng: np.random.Generator) -> Iterator[Case]:
+    def case(title: str, P: Table, gamma: float, horizon: int, final: Any = 0) -> Case:
+        final = np.zeros(len(P)) + final
+        args = {"P": P, "gamma": gamma, "horizon": horizon, "final": final}
+        return Case(title, args, searched(P, gamma, horizon, final))
+
+    loop = table([go(0, 1)])
+    yield case("one decision, which pays 1", loop, 1.0, 1)
+    yield case("one decision, and a final value of 8", loop, 0.5, 1, 8)
+    yield case("an episode that ends before the deadline", table([end(0, 3)]), 1.0, 2, 8)
+    yield case("two steps in a row", table([end(0, 4)], [go(0, 1)]), 1.0, 2)
+    yield case("a choice that changes with the clock", table([go(0, 1), end(0, 3)]), 1.0, 2)
+    for title, P, gamma in [*models.one_action_models(), *models.choice_models()]:
+        yield case(title, P, gamma, 3)
+    for states, gamma, horizon, shift in [(3, 0.9, 4, -9), (6, 1.0, 9, 0)]:
+        P, final = models.random_table(rng, states, 3, shift), rng.normal(0, 9, states).round(1)
+        yield case(f"a random model with {states} states", P, gamma, horizon, final)
+
+
+def judge(case: Case, got: Any) -> str | None:
+    P, gamma, horizon, _ = case.args.values()
+    values, policy = as_parts(got, 2, judges.PAIR)
+    compare(values, case.expected, case.tol, what="The value (a row for each time)")
+    remark = None
+    for t, actions in enumerate(as_numbers(policy, (horizon, len(P)), "The policy")):
+        q = exact.action_values(P, case.expected[t + 1], gamma)
+        try:
+            remark = judges.judge_actions(actions, q, case.tol) or remark
+        except Wrong as wrong:
+            raise Wrong(f"The values are right, but not `policy[{t}]`.", *wrong.feedback) from None
+    return remark
+
+
+def inducting(
+    read: bellman.Reading = bellman.right,
+    combine: bellman.Combine = bellman.best,
+    in_place: bool = False,
+    use_final: bool = True,
+    direction: int = 1,
+) -> Callable[..., Any]:
+    """An answer with a fault in its values, whatever its policy."""
+
+    def version(P: Table, gamma: float, horizon: int, final: np.ndarray) -> Any:
+        model, rows = read(P, gamma), [use_final * final]
+        for _ in range(horizon):
+            rows.insert(0, bellman.sweep(model, combine, rows[0], in_place))
+        return np.array(rows[::direction]), ...
+
+    return version
+
+
+def choosing(row: Callable[[int, int], int]) -> Callable[..., Any]:
+    """The right values, with the actions at time t greedy for `values[row(t, horizon)]`."""
+
+    def version(P: Table, gamma: float, horizon: int, final: np.ndarray) -> Any:
+        V, model = searched(P, gamma, horizon, final), bellman.right(P, gamma)
+        rows = (V[row(t, horizon)] for t in range(horizon))
+        return V, tuple(bellman.greedy(model, each, bellman.first_best) for each in rows)
+
+    return version
+
+
+MISTAKES = [
+    flaws.results_swapped(HORIZONS, searched),
+    Mistake(
+        "final_row_missing",
+        "The values stop one row short. They need `horizon + 1` rows, of which the last is "
+        "`final`. Only the policy has `horizon`.",
+        HORIZONS,
+        [lambda *args: (searched(*args)[:-1], ...)],
+    ),
+    Mistake(
+        "time_reversed",
+        "The rows are in the order in which they were computed. Row `t` belongs to time `t`, so "
+        "the last decision comes last.",
+        HORIZONS,
+        [inducting(direction=-1), choosing(lambda t, horizon: horizon - t)],
+    ),
+    Mistake(
+        "final_values_ignored",
+        "The induction starts from zero. It should start from `final`.",
+        HORIZONS,
+        [inducting(use_final=False)],
+    ),
+    Mistake(
+        "stages_mixed",
+        "One array is updated in place, so a backup can read a value from its own time, and gain "
+        "an extra move. The values at time `t` must read only those at `t + 1`.",
+        HORIZONS,
+        [inducting(in_place=True)],
+    ),
+    Mistake(
+        "policy_ignores_the_clock",
+        "The same actions are used at every time. With a deadline, each time needs its own.",
+        HORIZONS,
+        [choosing(lambda t, horizon: 0), choosing(lambda t, horizon: 1)],
+    ),
+    Mistake(
+        "policy_one_step_early",
+        "The actions at time `t` are greedy for the values at `t`. An action leads to time "
+        "`t + 1`, so those are the values to look ahead to.",
+        HORIZONS,
+        [choosing(lambda t, horizon: t)],
+    ),
+    flaws.best_starts_at_zero(inducting(combine=flaws.best_or_zero)),
+    *flaws.backup_mistakes(lambda read: [inducting(read)]),
+]
+
+exercise = Function(
+    "backward_induction",
+    8,
+    HORIZONS,
+    cases=cases,
+    judge=judge,
+    builds_on=["action_value_table", "greedy_policy"],
+    library=FROM_SCRATCH,
+    mistakes=MISTAKES,
+)

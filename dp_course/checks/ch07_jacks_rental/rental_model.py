@@ -1,0 +1,164 @@
+"""The reward and the next evening's distribution, for every state and move."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from dp_course.checks.ch07_jacks_rental.lot_day import (
+    TOL,
+    Day,
+    altering,
+    day,
+    day_mistakes,
+    require_distribution,
+)
+from dp_course.checks.sections import STORY, WHOLE_MODEL
+from dp_course.kinds.comparing import as_numbers, as_parts, compare, show
+from dp_course.kinds.exercise import Case, Function, Mistake
+from dp_course.kinds.feedback import Listing, Wrong
+from dp_course.kinds.library import WORLDS
+
+Pair = tuple[Any, Any]
+Key = tuple[int, int, int]  # (first, second, move)
+
+
+def model(
+    capacities: Pair,
+    max_move: int,
+    requests: Pair,
+    returns: Pair,
+    day: Day = day,
+    allowed: Callable[[np.ndarray, Pair], Any] = lambda cars, capacities: min(cars) >= 0,
+    bill: Callable[[int], float] = lambda move: 2 * abs(move),
+    direction: int = 1,
+) -> dict[Key, tuple[float, np.ndarray]]:
+    """`allowed` is given the cars after the move, before any surplus leaves."""
+    lots = [
+        [day(morning, capacity, *means) for morning in range(capacity + 1)]
+        for capacity, *means in zip(capacities, requests, returns, strict=True)
+    ]
+    found = {}
+    moves = range(-max_move, max_move + 1)
+    for first, second, move in product(range(len(lots[0])), range(len(lots[1])), moves):
+        cars = np.array([first - direction * move, second + direction * move])
+        if allowed(cars, capacities):
+            m1, m2 = np.clip(cars, 0, capacities)
+            (one, income_1), (two, income_2) = lots[0][m1], lots[1][m2]
+            evening = np.einsum("ia,jb->ab", one, two)
+            found[first, second, move] = income_1 + income_2 - bill(move), evening
+    return found
+
+
+def cases(rng: np.random.Generator) -> Iterator[Case]:
+    requests, returns = (tuple(row) for row in rng.uniform(1, 5, (2, 2)).round(1).tolist())
+    for title, *numbers in [
+        ("lots that hold one car each, and no moves", (1, 1), 0, (3, 4), (3, 2)),
+        ("lots that hold one car each", (1, 1), 1, (3, 4), (3, 2)),
+        ("lots of different sizes", (1, 2), 2, (3, 4), (3, 2)),
+        ("lots with random means", (4, 3), 2, requests, returns),
+        ("a large, busy lot and a small one", (12, 1), 3, (11, 1), (9, 2)),
+    ]:
+        names = ["capacities", "max_move", "requests", "returns"]
+        args: dict[str, Any] = dict(zip(names, numbers, strict=True))
+        yield Case(title, args, model(**args), TOL)
+
+
+def require_keys(got: Any, expected: dict[Key, Any]) -> None:
+    if not isinstance(got, dict):
+        wanted = "It should return a dict with keys `(first, second, move)`."
+        raise Wrong(wanted, Listing("You gave", show(got)))
+    if missing := [key for key in expected if key not in got]:
+        raise Wrong(f"There is no entry for `(first, second, move)` = {missing[0]}.")
+    if extra := [key for key in got if key not in expected]:
+        raise Wrong(f"There should be no entry for `(first, second, move)` = {show(extra[0])}.")
+
+
+def evening_of(case: Case, got: Any, key: Key) -> np.ndarray:
+    _, evening = as_parts(got[key], 2, f"a dict whose entry for {key} is `(reward, evening)`")
+    return as_numbers(evening, case.expected[key][1].shape, f"`evening` for {key}")
+
+
+def judge(case: Case, got: Any) -> None:
+    require_keys(got, case.expected)
+    for key, (reward, evening) in case.expected.items():
+        require_distribution(evening_of(case, got, key), f"`evening` for {key}")
+        compare(got[key][1], evening, TOL, what=f"`evening` for {key}")
+        compare(got[key][0], reward, 1e-6, what=f"The reward for {key}")
+
+
+def least_total(case: Case, got: Any) -> float:
+    require_keys(got, case.expected)
+    return min(evening_of(case, got, key).sum() for key in case.expected)
+
+
+def transposed(*args: Any) -> dict[Key, Any]:
+    return {key: (reward, evening.T) for key, (reward, evening) in model(*args).items()}
+
+
+def has_impossible_move(case: Case, got: Any) -> bool:
+    moves = range(-case.args["max_move"], case.args["max_move"] + 1)
+    every = {(first, second, move) for first, second, _ in case.expected for move in moves}
+    return isinstance(got, dict) and case.expected.keys() < got.keys() <= every
+
+
+MISTAKES = [
+    Mistake(
+        "moves_missing_cars",
+        "The model lists moves of cars that are not there. Leave those moves out.",
+        WHOLE_MODEL,
+        [],
+        sign=has_impossible_move,
+    ),
+    Mistake(
+        "overflow_forbidden",
+        "A move that overfills a lot is left out. It is allowed, and the surplus cars are lost.",
+        STORY,
+        [partial(model, allowed=lambda cars, room: min(cars) >= 0 and (cars <= room).all())],
+    ),
+    Mistake(
+        "move_reversed",
+        "A positive move takes cars from the second lot to the first. It should go the other way.",
+        WHOLE_MODEL,
+        [partial(model, direction=-1)],
+    ),
+    Mistake(
+        "move_cost_signed",
+        "A negative move earns money. Moving costs 2 a car in either direction.",
+        WHOLE_MODEL,
+        [partial(model, bill=lambda move: 2 * move)],
+    ),
+    Mistake(
+        "move_cost_omitted",
+        "The reward is the income alone. Take off 2 for each car moved.",
+        WHOLE_MODEL,
+        [partial(model, bill=lambda move: 0)],
+    ),
+    Mistake(
+        "income_priced_twice",
+        "The income is ten times too large. `lot_day` has already multiplied by the price.",
+        WHOLE_MODEL,
+        [partial(model, day=altering(lambda joint, income: (joint, 10 * income)))],
+    ),
+    Mistake(
+        "lots_transposed",
+        "`evening` is transposed. Its rows should count the cars at the first lot.",
+        WHOLE_MODEL,
+        [transposed],
+    ),
+    *day_mistakes(lambda fault: partial(model, day=fault), least_total),
+]
+
+exercise = Function(
+    "rental_model",
+    10,
+    WHOLE_MODEL,
+    cases=cases,
+    judge=judge,
+    builds_on=["lot_day"],
+    library=WORLDS,
+    mistakes=MISTAKES,
+    seconds=10,
+)

@@ -1,0 +1,118 @@
+"""Read whatever an answer returned, and say how it differs from what was expected."""
+
+import reprlib
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from dp_course.kinds.feedback import Comparison, Listing, Wrong
+
+MATCH = 1e-5  # a wrong method need not converge as closely as the right one
+
+
+def show(value: Any) -> str:
+    """A short, rounded picture of any plain data."""
+    if isinstance(value, np.ndarray):
+        with np.printoptions(precision=6, suppress=True, threshold=60, linewidth=80):
+            return np.array2string(value, separator=", ")
+    if isinstance(value, float):
+        return f"{value:.10g}"
+    short = reprlib.Repr()
+    short.maxlist = short.maxtuple = short.maxdict = 12
+    short.maxother = short.maxstring = 80
+    return short.repr(value)
+
+
+def as_numbers(got: Any, shape: tuple[int, ...], what: str = "The result") -> np.ndarray:
+    """Read an array, nested lists, or a dict keyed 0, 1, 2... as floats of the given shape."""
+    if isinstance(got, dict) and set(got) == set(range(len(got))):
+        got = [got[key] for key in range(len(got))]
+    wanted = f"numbers in the shape {shape}" if shape else "one number"
+    try:
+        numbers = np.array(got, dtype=float)
+    except (TypeError, ValueError, OverflowError):
+        numbers = None
+    if got is None:
+        raise Wrong(f"{what} should be {wanted}, but it is None. Is a `return` missing?")
+    if numbers is None or numbers.shape != shape:
+        has = "" if numbers is None else f", but the shape is {numbers.shape}"
+        raise Wrong(f"{what} should be {wanted}{has}.", Listing("You gave", show(got)))
+    return numbers
+
+
+def as_parts(got: Any, count: int, what: str) -> Sequence[Any]:
+    """Read a tuple or list of `count` things."""
+    if not isinstance(got, tuple | list) or len(got) != count:
+        raise Wrong(f"It should return {what}.", Listing("You gave", show(got)))
+    return got
+
+
+def side_by_side(got: np.ndarray, expected: np.ndarray, wrong: np.ndarray) -> Comparison:
+    """Numbers with as few digits as show every difference."""
+    for digits in range(4, 16):
+        mine, right = (np.char.mod(f"%.{digits}g", each + 0.0) for each in (got, expected))
+        if (mine != right)[wrong].all():
+            break
+    return Comparison(*np.atleast_2d(mine, right, wrong))
+
+
+def compare(
+    got: Any,
+    expected: Any,
+    tol: float,
+    grid: tuple[int, int] | None = None,
+    what: str = "The result",
+) -> None:
+    """Raise Wrong unless `got` matches a number, array, string, or a tuple or dict of these."""
+    if isinstance(expected, tuple):
+        parts = as_parts(got, len(expected), f"{len(expected)} things")
+        for number, (mine, right) in enumerate(zip(parts, expected, strict=True), start=1):
+            compare(mine, right, tol, grid, f"Part {number} of {what[0].lower()}{what[1:]}")
+    elif isinstance(expected, dict):
+        if not isinstance(got, dict) or set(got) != set(expected):
+            keys = show(list(expected))
+            raise Wrong(
+                f"{what} should be a dict with keys {keys}.", Listing("You gave", show(got))
+            )
+        for key, right in expected.items():
+            compare(got[key], right, tol, grid, f"The entry for {key!r}")
+    elif isinstance(expected, str) or expected is None:
+        if not isinstance(got, type(expected)) or got != expected:
+            raise Wrong(f"{what} is {show(got)}, and should be {expected!r}.")
+    else:
+        right = np.asarray(expected, dtype=float)
+        compare_numbers(as_numbers(got, right.shape, what), right, tol, grid, what)
+
+
+def compare_numbers(
+    got: np.ndarray, right: np.ndarray, tol: float, grid: tuple[int, int] | None, what: str
+) -> None:
+    wrong = ~np.isclose(got, right, rtol=0, atol=tol)
+    if not wrong.any():
+        return
+    at = tuple(int(index) for index in np.argwhere(np.atleast_1d(wrong))[0][: right.ndim])
+    where = f" at index {', '.join(map(str, at))}" if at else ""
+    allowed = f" (to within {tol:.2g})" if tol else ""
+    text = f"{what}{where} is {got[at]:.10g}, and should be {right[at]:.10g}{allowed}."
+    if grid and right.size == grid[0] * grid[1]:
+        got, right, wrong = (each.reshape(grid) for each in (got, right, wrong))
+    if right.size > 1 and right.ndim <= 2 and max(right.shape) <= 12:
+        raise Wrong(text, side_by_side(got, right, wrong))
+    raise Wrong(text)
+
+
+def close(got: Any, expected: Any, tol: float) -> bool:
+    """Like `compare`, but `...` stands for a part that could be anything."""
+    if expected is ...:
+        return True
+    if isinstance(expected, tuple):
+        listlike = isinstance(got, tuple | list) or (isinstance(got, np.ndarray) and got.ndim)
+        if not listlike or len(got) != len(expected):
+            return False
+        return all(close(a, b, tol) for a, b in zip(got, expected, strict=True))
+    try:
+        compare(got, expected, max(tol, MATCH))
+    except Wrong:
+        return False
+    return True
