@@ -12,7 +12,6 @@ import psutil
 
 from dp_course import __version__, checks
 from dp_course.classroom.exports import read_canvas, read_moodle
-from dp_course.classroom.grade import grade
 from dp_course.classroom.gradescope import write_autograder
 from dp_course.files import Refused, words
 from dp_course.grading.marking import mark_submission
@@ -41,6 +40,8 @@ def run_submit(options: argparse.Namespace) -> int:
 
 
 def run_grade(options: argparse.Namespace) -> int:
+    from dp_course.classroom.grade import grade  # only here: a learner need not wait for Jinja
+
     export = None
     if options.canvas or options.moodle:
         read = read_canvas if options.canvas else read_moodle

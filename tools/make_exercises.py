@@ -110,7 +110,7 @@ def main() -> None:
     parser.add_argument("chapters", nargs="*", metavar="CHAPTER", help="such as 01_evaluation")
     for chapter in parser.parse_args().chapters or checks.chapters():
         if chapter not in checks.chapters():
-            parser.error(f"there is no dp_course/checks/ch{chapter}.py")
+            parser.error(f"there is no dp_course/checks/ch{chapter}")
         for path, notebook in generated(chapter).items():
             nbformat.write(notebook, path)
 

@@ -1,29 +1,23 @@
-"""Mark a submission: choose each answer, run it in the worker, and judge what comes back."""
+"""Mark a submission: choose which definition of each answer counts, and what it is run with."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import PurePosixPath
-
-import numpy as np
 
 from dp_course import checks
 from dp_course.grading.answer import Answer
-from dp_course.grading.diagnosis import diagnose
+from dp_course.grading.judging import mark_answer, no_points
 from dp_course.grading.program import Program
 from dp_course.grading.readings import other_readings
-from dp_course.grading.runner import Reply, Runner
+from dp_course.grading.runner import Runner
 from dp_course.grading.submission import Submission
-from dp_course.kinds.comparing import show
-from dp_course.kinds.exercise import Case, Exercise, Function
-from dp_course.kinds.feedback import Block, Comparison, Diagnosis, Listing, Mark, Status, Wrong
-from dp_course.kinds.questions import Question
+from dp_course.kinds.exercise import Exercise, Function
+from dp_course.kinds.feedback import Listing, Mark
 
 FILE_RULE = (
     "the chapter's own notebook wins, then a file outside any inner zip, "
     "then the name that comes last alphabetically"
 )
-MAX_ROWS = 12  # of a model that is worth printing
 
 
 def mark_submission(
@@ -44,10 +38,6 @@ def mark_submission(
                 cause = f"The grader failed, so there is no mark. {type(error).__name__}: {error}"
                 marks[name] = Mark("grader_error", None, exercise.points, (cause,))
     return marks
-
-
-def no_points(exercise: Exercise, status: Status, *feedback: Block) -> Mark:
-    return Mark(status, 0, exercise.points, feedback)
 
 
 def mark_exercise(exercise: Exercise, submission: Submission, runner: Runner, seed: int) -> Mark:
@@ -118,117 +108,3 @@ def mark_with_helpers(answer: Answer, seed: int) -> Mark:
     names = " and ".join(f"`{name}`" for name in stand_ins)
     note = f"It was run with the course's {names}, so that no earlier slip costs you twice."
     return replace(mark, feedback=(*mark.feedback, note))
-
-
-def mark_answer(answer: Answer, seed: int) -> tuple[Mark, bool]:
-    """The mark, and whether the answer raised an exception."""
-    exercise = answer.exercise
-    reply = answer.load()
-    if reply is None and isinstance(exercise, Function):
-        return mark_function(exercise, answer, seed)
-    reply = reply or answer.call(None, exercise.seconds)
-    if reply.kind != "value":
-        return mark_stopped(answer, reply), reply.kind == "error"
-    assert isinstance(exercise, Question)
-    try:
-        share, feedback = exercise.judge(reply.value)
-    except Wrong as wrong:
-        share, feedback = 0, wrong.feedback
-    if share == 1:
-        return Mark("passed", exercise.points, exercise.points, tuple(feedback)), False
-    score = round(share * exercise.points, 2)
-    return Mark("failed", score, exercise.points, (*feedback, exercise.section)), False
-
-
-@lru_cache(maxsize=128)
-def drawn(cases: Callable[..., Iterable[Case]], name: str, seed: int) -> list[Case]:
-    """An exercise's cases, drawn once for a whole class."""
-    return list(cases(np.random.default_rng([seed, *name.encode()])))
-
-
-def mark_function(exercise: Function, answer: Answer, seed: int) -> tuple[Mark, bool]:
-    cases = drawn(exercise.cases, exercise.id, seed)
-    replies, remarks = [], []
-    for case in cases:
-        reply = answer.call(case, exercise.seconds)
-        replies.append(reply)
-        if reply.kind != "value":
-            mark = mark_stopped(answer, reply)
-            break
-        try:
-            remarks.append(exercise.judge(case, reply.value))
-        except Wrong as wrong:
-            mark = no_points(exercise, "failed", *wrong.feedback)
-            break
-    else:
-        said = (f"Right in all {len(cases)} tests.", *dict.fromkeys(filter(None, remarks)))
-        return Mark("passed", exercise.points, exercise.points, said), False
-    if reply.kind in ("blank", "borrowed"):
-        return mark, False
-
-    feedback = [f"It fails on {case.title}.", *describe(case), *mark.feedback]
-    mistake = diagnose(exercise, answer, cases, replies)
-    if reply.kind == "value" and not case.grid:
-        feedback += drawn_on_grid(exercise, answer, cases[len(replies) :])
-    if mistake:
-        feedback.insert(0, Diagnosis(mistake.text))
-    feedback.append(mistake.section if mistake else exercise.section)
-    named = mistake.id if mistake else None
-    return replace(mark, feedback=tuple(feedback), mistake=named), reply.kind == "error"
-
-
-def drawn_on_grid(exercise: Function, answer: Answer, later: Sequence[Case]) -> list[Block]:
-    """The same answer on a gridworld, where the pattern of the errors can be seen."""
-    case = next((case for case in later if case.grid), None)
-    if case:
-        reply = answer.call(case, exercise.seconds / 15)  # only a picture is at stake
-        try:
-            if reply.kind == "value":
-                exercise.judge(case, reply.value)
-        except Wrong as wrong:
-            pictures = [block for block in wrong.feedback if isinstance(block, Comparison)]
-            return [f"On {case.title}:", *pictures] if pictures else []
-    return []
-
-
-def mark_stopped(answer: Answer, reply: Reply) -> Mark:
-    """The mark for an answer that gave no value."""
-    exercise = answer.exercise
-    if reply.kind == "blank":
-        line = answer.line_of(reply, "Still to write")
-        return no_points(exercise, "not_attempted", "The answer is not finished.", *line)
-    if reply.kind == "borrowed":
-        why = (
-            f"Your answer hands the work to the library's `{reply.text}`. That earns nothing: "
-            "the exercise is to write this step yourself."
-        )
-        return no_points(exercise, "failed", why)
-    if reply.kind == "timeout":
-        why = f"It was stopped after {exercise.seconds:g} seconds. Can every loop end?"
-        return no_points(exercise, "timed_out", why, *answer.line_of(reply, "It was at"))
-    line = answer.line_of(reply, "Raised at")
-    return no_points(exercise, "failed", reply.text, *line, *answer.causes())
-
-
-def describe(case: Case) -> list[Block]:
-    """The arguments of a case, written so that they can be pasted into a cell."""
-    lines = []
-    for name, value in case.args.items():
-        if isinstance(value, dict) and value and all(isinstance(v, dict) for v in value.values()):
-            if sum(map(len, value.values())) > MAX_ROWS:
-                lines.append(f"# {name} has {len(value)} states: too many to print")
-                continue
-            lines.append(f"{name} = {{  # (probability, next_state, reward, terminated)")
-            for state, actions in value.items():
-                rows = f",\n{' ' * (len(repr(state)) + 7)}".join(
-                    f"{action!r}: {outcomes!r}" for action, outcomes in actions.items()
-                )
-                lines.append(f"    {state!r}: {{{rows}}},")
-            lines.append("}")
-        elif not isinstance(value, np.ndarray):
-            lines.append(f"{name} = {show(value)}")
-        elif value.size <= 2 * MAX_ROWS:
-            lines.append(f"{name} = np.array({value.tolist()})")
-        else:
-            lines.append(f"# {name} has the shape {value.shape}: too large to print")
-    return [Listing("Given", "\n".join(lines))] if lines else []

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from dp_course import checks
 from dp_course.grading.marking import mark_submission
+from dp_course.grading.modules import Step, imported_by
 from dp_course.grading.program import Program
 from dp_course.grading.report import as_html, as_text
 from dp_course.grading.source import Cell
-from dp_course.grading.submission import Submission, scripts_beside
+from dp_course.grading.submission import Submission, read_parts
 
 
 def check(name: str) -> None:
@@ -41,3 +42,15 @@ def when_ready() -> Iterator[None]:
         yield
     except NotImplementedError:
         print("This cell will show its result once you have written the answer above.")
+
+
+def scripts_beside(program: Program, folder: Path) -> list[Program]:
+    """The scripts in `folder`, if a running notebook imports any of them."""
+    steps = (Step(program, index) for index in range(len(program.statements)))
+    names = {name for step in steps for name in imported_by(step) if name.isidentifier()}
+    packages = [folder / name for name in names - {"dp_course", "lesson_lib"}]
+    paths = [path for package in packages for path in package.rglob("*.py")]
+    if not paths and not any(package.with_suffix(".py").is_file() for package in packages):
+        return []
+    paths += folder.glob("*.py")
+    return read_parts({path.relative_to(folder).as_posix(): path for path in paths}).programs

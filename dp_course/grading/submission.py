@@ -2,12 +2,11 @@
 
 import contextlib
 import json
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from importlib.util import decode_source
 from pathlib import Path
 
+from dp_course.grading.documents import read_document
 from dp_course.grading.entries import (
     DAMAGE,
     Entry,
@@ -16,15 +15,11 @@ from dp_course.grading.entries import (
     is_work,
     refuse_past,
 )
-from dp_course.grading.modules import Step, imported_by
 from dp_course.grading.program import Program
-from dp_course.grading.source import Cell
 
 MAX_CODE = 2**20  # characters of code in one file
 MAX_ALL_CODE = 4 * MAX_CODE
 MAX_NAME = 100
-NOTEBOOK_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"(cells|metadata|nbformat)"')
-CELL_MARK = re.compile(r"^(?=# In\[|# ?%%)", re.MULTILINE)
 
 
 @dataclass
@@ -33,13 +28,6 @@ class Submission:
     problems: list[str] = field(default_factory=list)  # one for each unreadable file
     learner: str = ""  # the name in its manifest
     files: list[Entry] = field(default_factory=list)  # all but the course's own pages
-
-
-@dataclass(frozen=True)
-class Document:
-    cells: list[Cell]
-    kind: str = ""  # with `chapter`, set in the course's own notebooks
-    chapter: str = ""
 
 
 def read_submission(path: Path) -> Submission:
@@ -96,49 +84,3 @@ def name_in(manifest: Entry) -> str:
             case {"name": str(name)}:
                 return " ".join(name.split())[:MAX_NAME]
     return ""
-
-
-def read_document(name: str, data: bytes) -> Document:
-    # A notebook renamed to .py is valid Python that defines nothing, and would score 0.
-    is_script = name.lower().endswith(".py") and not NOTEBOOK_START.match(data)
-    return read_script(data) if is_script else read_notebook(data)
-
-
-def read_script(data: bytes) -> Document:
-    advice = "it is not UTF-8 text; save it as UTF-8"
-    try:
-        text = decode_source(data)
-    except (SyntaxError, UnicodeDecodeError) as error:
-        raise Unreadable(advice) from error
-    if "\0" in text:
-        raise Unreadable(advice)
-    cells, line = [], 1
-    for part in CELL_MARK.split(text):
-        cells.append(Cell("", part, line))
-        line += part.count("\n")
-    return Document(cells)
-
-
-def read_notebook(data: bytes) -> Document:
-    cells = []
-    try:
-        notebook = json.loads(data)
-        about = notebook.get("metadata", {}).get("dp_course", {})
-        for number, cell in enumerate(notebook["cells"], start=1):
-            if cell["cell_type"] == "code":
-                cells.append(Cell(f"cell {number}", "".join(cell["source"])))
-        return Document(cells, str(about.get("kind", "")), str(about.get("chapter", "")))
-    except (json.JSONDecodeError, KeyError, TypeError, AttributeError) as error:
-        raise Unreadable(f"it is not a whole Jupyter notebook ({error})") from error
-
-
-def scripts_beside(program: Program, folder: Path) -> list[Program]:
-    """The scripts in `folder`, if a running notebook imports any of them."""
-    steps = (Step(program, index) for index in range(len(program.statements)))
-    names = {name for step in steps for name in imported_by(step) if name.isidentifier()}
-    packages = [folder / name for name in names - {"dp_course", "lesson_lib"}]
-    paths = [path for package in packages for path in package.rglob("*.py")]
-    if not paths and not any(package.with_suffix(".py").is_file() for package in packages):
-        return []
-    paths += folder.glob("*.py")
-    return read_parts({path.relative_to(folder).as_posix(): path for path in paths}).programs
