@@ -13,10 +13,11 @@ import psutil
 from dp_course import __version__, checks
 from dp_course.classroom.exports import read_canvas, read_moodle
 from dp_course.classroom.gradescope import write_autograder
+from dp_course.classroom.results import printable
 from dp_course.files import Refused, words
 from dp_course.grading.marking import mark_submission
 from dp_course.grading.report import as_json, progress
-from dp_course.grading.submission import MAX_NAME, read_submission
+from dp_course.grading.submission import MAX_NAME, Submission, read_submission
 from dp_course.kinds.feedback import Mark
 from dp_course.start import start
 from dp_course.submit import submit
@@ -28,14 +29,19 @@ def run_start(options: argparse.Namespace) -> int:
 
 
 def run_check(options: argparse.Namespace) -> int:
-    marks = mark_submission(read_submission(options.path), seed=options.seed)
-    print(json.dumps(as_json(marks), indent=2) if options.json else progress(marks))
+    submission = read_submission(options.path)
+    marks = mark_submission(submission, seed=options.seed)
+    if options.json:
+        print(json.dumps(as_json(marks), indent=2))
+    else:
+        show_progress(submission, marks)
     return any_unmarked(marks)
 
 
 def run_submit(options: argparse.Namespace) -> int:
     path, marks = submit(options.path, options.name, options.out)
-    print(f"{progress(marks)}\n\nHand in this file: {path.resolve()}")
+    show_progress(read_submission(path), marks)
+    print(f"\nHand in this file: {path.resolve()}")
     return any_unmarked(marks)
 
 
@@ -68,6 +74,10 @@ def run_gradescope(options: argparse.Namespace) -> int:
     points = sum(checks.exercises()[name].points for name in ids)
     print(f"Upload {options.out} as the autograder, and set the autograder's points to {points}.")
     return 0
+
+
+def show_progress(submission: Submission, marks: dict[str, Mark]) -> None:
+    print(progress(marks), *map(printable, submission.warnings), sep="\n\n")
 
 
 def any_unmarked(marks: dict[str, Mark]) -> int:

@@ -42,7 +42,11 @@ def mark_submission(
 
 def mark_exercise(exercise: Exercise, submission: Submission, runner: Runner, seed: int) -> Mark:
     name = exercise.id
-    holders = [each for each in submission.programs if each.definitions(name, exercise.starter)]
+    holders = {
+        program: holder
+        for program in submission.programs
+        if (holder := program.holder(name, exercise.starter))
+    }
     if not holders:
         if submission.problems:  # the answer may be in the file that we could not read
             return Mark("grader_error", None, exercise.points, tuple(submission.problems))
@@ -50,7 +54,8 @@ def mark_exercise(exercise: Exercise, submission: Submission, runner: Runner, se
             why = f"`{name}` is imported. Only your own definition counts as an answer."
             return replace(no_points(exercise, "not_attempted", why), file=importers[0])
         todo = "Repair" if exercise.starter else "Fill in"
-        return no_points(exercise, "not_attempted", f"{todo} `{name}`, then check again.")
+        advice = f"{todo} `{name}`, then check again."
+        return no_points(exercise, "not_attempted", advice, *submission.warnings)
 
     def rank(program: Program) -> tuple[bool, int, list[str], str]:
         path = PurePosixPath(program.name.casefold())
@@ -58,13 +63,15 @@ def mark_exercise(exercise: Exercise, submission: Submission, runner: Runner, se
         own = program.chapter == checks.chapter_of(name)
         return own, -str(path).count(".zip/"), stems, program.name
 
-    holders.sort(key=rank, reverse=True)
-    for program in holders:
-        mark = mark_program(exercise, program, runner, seed)
+    ranked = sorted(holders, key=rank, reverse=True)
+    for program in ranked:
+        mark = mark_program(exercise, holders[program], runner, seed)
         if mark.status != "not_attempted":
             break
-    notes = list(submission.problems)
-    if others := [other.name for other in holders if other is not program]:
+    notes = submission.problems + ([] if mark.status == "passed" else submission.warnings)
+    if holders[program] is not program:
+        notes.append(f"The answer is the one in {holders[program].name}.")
+    if others := [other.name for other in ranked if other is not program]:
         notes.append(f"Marked from {program.name}, not from {', '.join(others)}: {FILE_RULE}.")
     return replace(mark, feedback=(*mark.feedback, *notes), file=program.name)
 

@@ -59,15 +59,13 @@ def imported_by(step: Step) -> Iterator[str]:
             yield from (".".join(parts[: end + 1]) for end in range(len(parts)))
 
 
-def find(name: str, importer: Program) -> Program | None:
-    """The script that `import name` means: the one beside the importer, or else any so named."""
-    parts = tuple(name.split("."))
-    if parts[0] in RESERVED:
-        return None
+def find(parts: tuple[str, ...], importer: Program) -> Program | None:
+    """The script at this path: the one beside the importer, or else any so named."""
     found = []
     for script in importer.scripts:
         path = PurePosixPath(script.name)
-        own = (*path.parent.parts, RENAMED.sub("", path.stem))
+        stem = path.stem if path.stem == parts[-1] else RENAMED.sub("", path.stem)
+        own = (*path.parent.parts, stem)
         own = own[:-1] if path.stem == "__init__" else own
         if own[-len(parts) :] == parts and script is not importer:
             beside = own[: -len(parts)] == PurePosixPath(importer.name).parent.parts
@@ -91,7 +89,10 @@ def with_modules(steps: Sequence[Step]) -> tuple[list[Step], list[str]]:
 def expand(steps: Sequence[Step], words: set[str], loaded: set[str]) -> Iterator[Step]:
     for step in steps:
         for name in imported_by(step) if step.program.scripts else ():
-            if name not in loaded and (script := find(name, step.program)):
+            parts = tuple(name.split("."))
+            if name in loaded or parts[0] in RESERVED:
+                continue
+            if script := find(parts, step.program):
                 loaded.add(name)
                 indexes = script.needed_by(words & script.touching.keys())
                 yield from expand([Step(script, index, name) for index in indexes], words, loaded)

@@ -6,12 +6,13 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from dp_course import checks
+from dp_course.grading.magics import file_magic
 from dp_course.grading.marking import mark_submission
-from dp_course.grading.modules import Step, imported_by
+from dp_course.grading.modules import Step, find, imported_by
 from dp_course.grading.program import Program
 from dp_course.grading.report import as_html, as_text
 from dp_course.grading.source import Cell
-from dp_course.grading.submission import Submission, read_parts
+from dp_course.grading.submission import Submission, linked, read_parts
 
 
 def check(name: str) -> None:
@@ -29,9 +30,9 @@ def check(name: str) -> None:
         print(f"To mark {name} outside a notebook, run: dp-course check YOUR_FILE")
         return
     history = enumerate(shell.history_manager.input_hist_raw)
-    program = Program("this notebook", [Cell(f"cell [{count}]", text) for count, text in history])
-    program.scripts = scripts_beside(program, Path.cwd())
-    mark = mark_submission(Submission([program]), [name])[name]
+    cells = [Cell(f"cell [{count}]", text) for count, text in history]
+    notebook = Program("this notebook", cells, checks.chapter_of(name))
+    mark = mark_submission(work_in(notebook, Path.cwd()), [name])[name]
     display({"text/plain": as_text(name, mark), "text/html": as_html(name, mark)}, raw=True)
 
 
@@ -44,13 +45,23 @@ def when_ready() -> Iterator[None]:
         print("This cell will show its result once you have written the answer above.")
 
 
-def scripts_beside(program: Program, folder: Path) -> list[Program]:
-    """The scripts in `folder`, if a running notebook imports any of them."""
-    steps = (Step(program, index) for index in range(len(program.statements)))
-    names = {name for step in steps for name in imported_by(step) if name.isidentifier()}
-    packages = [folder / name for name in names - {"dp_course", "lesson_lib"}]
-    paths = [path for package in packages for path in package.rglob("*.py")]
-    if not paths and not any(package.with_suffix(".py").is_file() for package in packages):
-        return []
-    paths += folder.glob("*.py")
-    return read_parts({path.relative_to(folder).as_posix(): path for path in paths}).programs
+def work_in(notebook: Program, folder: Path) -> Submission:
+    """A running notebook, and the scripts that it imports or runs from `folder`."""
+    steps = (Step(notebook, index) for index in range(len(notebook.statements)))
+    modules = {name for step in steps for name in imported_by(step)}
+    tops = {name for name in modules if name.isidentifier()} - {"dp_course", "lesson_lib"}
+    magics = filter(None, map(file_magic, notebook.statements))
+    names = [*(f"{top}.py" for top in tops), *(magic.path for magic in magics)]
+    names += (name for top in tops for name in scripts_in(folder, f"{top}/**/*.py"))
+    beside = Submission()
+    if names := [name for name in names if name.endswith(".py") and (folder / name).is_file()]:
+        names += scripts_in(folder, "*.py")  # which those may import in turn
+        beside = read_parts({name: folder / name for name in names})
+    notebook.scripts = beside.programs
+    # An answer imported from a script of one's own counts, as it will when both are handed in.
+    own = filter(None, (find(tuple(name.split(".")), notebook) for name in sorted(modules)))
+    return Submission(linked([notebook, *own], beside.programs), beside.problems)
+
+
+def scripts_in(folder: Path, pattern: str) -> list[str]:
+    return [path.relative_to(folder).as_posix() for path in folder.glob(pattern)]

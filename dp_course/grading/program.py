@@ -105,22 +105,41 @@ class Program:
 
     def __init__(self, name: str, cells: Iterable[Cell], chapter: str = "") -> None:
         self.name, self.chapter = name, chapter
-        self.statements = [statement for cell in cells for statement in statements(cell)]
-        self.names = [names_in(statement) for statement in self.statements]
-        self.scripts: Sequence[Program] = ()  # those handed in with it, which it may import
+        self.statements: list[Statement] = []
+        self.names: list[Names] = []
         self.touching: dict[str, list[int]] = defaultdict(list)  # who binds or changes a name
-        changes = Changes()
-        self.imported = changes.imported
-        for index, (statement, names) in enumerate(zip(self.statements, self.names, strict=True)):
-            node, changed = statement.node, set()
+        self.changes = Changes()
+        self.imported = self.changes.imported
+        self.scripts: Sequence[Program] = ()  # those handed in with it, which it may import
+        # The next three are filled in by magics.followed.
+        self.included: list[tuple[int, Program]] = []  # scripts, after that many statements
+        self.ran: set[Program] = set()
+        self.not_found: list[str] = []  # what `%run` names, but is not a script that we have
+        self.add(statement for cell in cells for statement in statements(cell))
+
+    def add(self, more: Iterable[Statement]) -> None:
+        for statement in more:
+            node, names, changed = statement.node, names_in(statement), set()
             if isinstance(node, IMPORTS):
                 self.imported |= names.binds
             elif isinstance(node, ast.FunctionDef):
-                changes.define(node, names.reads_later, names.binds_later)
+                self.changes.define(node, names.reads_later, names.binds_later)
             elif node:
-                changed = changes.follow(node, names.reads, names.binds)
+                changed = self.changes.follow(node, names.reads, names.binds)
             for touched in names.binds | changed:
-                self.touching[touched].append(index)
+                self.touching[touched].append(len(self.statements))
+            self.statements.append(statement)
+            self.names.append(names)
+
+    def holder(self, name: str, starter: str = "") -> "Program | None":
+        """Whichever defines `name` last: this file, or a script that it writes or runs."""
+        own = self.definitions(name, starter)
+        for position, script in reversed(self.included):
+            if own and own[-1] >= position:
+                break
+            if name in script.touching and script.definitions(name, starter):
+                return script
+        return self if own else None
 
     def definitions(self, name: str, starter: str = "") -> list[int]:
         """The learner's own definitions of `name`: no import, blank or untouched starter."""

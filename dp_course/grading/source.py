@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 
 MAX_REPAIRS = 200  # magics and syntax errors in one cell; past this the cell is left out
 PYTHON_MAGICS = ("time", "capture", "prun")  # cell magics whose body is ordinary Python
+WRITING_MAGICS = ("writefile", "file")
+RUN = re.compile(r"%?run\s+(?![=(])(.*)")  # IPython lets the % be left off
 MAGIC = re.compile(r"(\s*)(?:%time\s+(.*)|[%!?].*|[\w, ]+=\s*[%!].*|[\w.]+\?\??\s*)")
 BLOCK_START = re.compile(r"(?!else\b|elif\b|except\b|finally\b)[^\s#)\]}]")
 
@@ -40,10 +42,15 @@ class Statement:
 
 
 def statements(cell: Cell) -> list[Statement]:
-    """Parse a cell. Magics are dropped, and a syntax error costs only the block that holds it."""
+    """Parse a cell. A syntax error costs only the block that holds it.
+
+    `%%writefile` and `%run` are kept, spelt as in a .py export. Other magics are dropped.
+    """
     lines = re.split(r"\r\n?|\n", cell.text.lstrip("\ufeff"))
-    magic = re.match(r"\s*%%(\w+)", cell.text)
-    if magic and magic[1] not in PYTHON_MAGICS:
+    magic = re.match(r"\s*%%(\w+)(.*)\n?([\s\S]*)", "\n".join(lines))
+    if magic and magic[1] in WRITING_MAGICS:
+        lines = [f"get_ipython().run_cell_magic{magic.groups()!r}"]
+    elif magic and magic[1] not in PYTHON_MAGICS:
         return []
     indent = re.match(r"[ \t]*", next((line for line in lines if line.strip()), ""))
     lines = [line.removeprefix(indent[0] if indent else "") for line in lines]  # as IPython does
@@ -65,6 +72,9 @@ def statements(cell: Cell) -> list[Statement]:
 def repair(cell: Cell, lines: list[str], error: SyntaxError) -> Iterator[Statement]:
     """Remove the cause of `error` from `lines`, and yield the block that was lost, if any."""
     at = min(error.lineno or 1, len(lines)) - 1
+    if run := RUN.fullmatch(lines[at]):
+        lines[at] = f"get_ipython().run_line_magic('run', {run[1]!r})"
+        return
     if magic := MAGIC.fullmatch(lines[at]):
         lines[at] = magic[1] + (magic[2] or "pass")
         return
@@ -78,16 +88,22 @@ def repair(cell: Cell, lines: list[str], error: SyntaxError) -> Iterator[Stateme
     yield Statement(cell.place, cell.first_line + start, text, None, message, at - start + 1)
 
 
+def magic_in(node: ast.stmt | None) -> tuple[str, str, str]:
+    """The name, line and body of a magic, as a .py export spells it. Empty for other code."""
+    match node:
+        case ast.Expr(ast.Call(ast.Attribute(attr="run_cell_magic" | "run_line_magic"), parts)):
+            texts = [str(part.value) for part in parts if isinstance(part, ast.Constant)]
+            name, line, body, *_ = *texts, "", "", ""
+            return name, line, body
+    return "", "", ""
+
+
 def unwrap(cell: Cell, lines: list[str], node: ast.stmt) -> list[Statement]:
     """The statement for `node`, or those inside it if it is only a wrapper."""
+    magic, rest, body = magic_in(node)
+    if magic in PYTHON_MAGICS:
+        return statements(Cell(cell.place, body or rest, cell.first_line + node.lineno - 1))
     match node:
-        case ast.Expr(
-            ast.Call(
-                ast.Attribute(attr="run_cell_magic" | "run_line_magic"),
-                [ast.Constant(magic), *_, ast.Constant(str(body))],
-            )
-        ) if magic in PYTHON_MAGICS:  # how a .py export spells %%time
-            return statements(Cell(cell.place, body, cell.first_line + node.lineno - 1))
         case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")])):
             if not node.orelse:
                 inner = [each for part in node.body for each in unwrap(cell, lines, part)]

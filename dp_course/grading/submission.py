@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,11 +15,13 @@ from dp_course.grading.entries import (
     is_work,
     refuse_past,
 )
+from dp_course.grading.magics import followed
 from dp_course.grading.program import Program
 
 MAX_CODE = 2**20  # characters of code in one file
 MAX_ALL_CODE = 4 * MAX_CODE
 MAX_NAME = 100
+MAX_WARNINGS = 3
 
 
 @dataclass
@@ -28,6 +30,16 @@ class Submission:
     problems: list[str] = field(default_factory=list)  # one for each unreadable file
     learner: str = ""  # the name in its manifest
     files: list[Entry] = field(default_factory=list)  # all but the course's own pages
+
+    @property
+    def warnings(self) -> list[str]:
+        """Code that is missing. It may be no part of any answer, so it leaves the marks alone."""
+        missing = dict.fromkeys((p.name, path) for p in self.programs for path in p.not_found)
+        return [
+            f"`%run {path}`, in {name}, was left out: there is no `.py` file of that name with "
+            "your work. If an answer needs it, add the file, or copy its code into a cell."
+            for name, path in list(missing)[:MAX_WARNINGS]
+        ]
 
 
 def read_submission(path: Path) -> Submission:
@@ -72,9 +84,28 @@ def read_entries(entries: list[Entry]) -> Submission:
             submission.programs.append(Program(entry.name, document.cells, document.chapter))
             submission.files.append(entry)
     scripts = [each for each in submission.programs if each.name.endswith(".py")]
-    for program in submission.programs:
-        program.scripts = scripts
+    submission.programs = linked(submission.programs, scripts)
     return submission
+
+
+def linked(programs: Sequence[Program], scripts: Sequence[Program]) -> list[Program]:
+    """Let each file use the scripts. One that a notebook writes or runs becomes part of it."""
+    for program in programs:
+        program.scripts = scripts
+    wholes, code = [], 0
+    for program in programs:
+        wholes.append(followed(program))
+        code += sum(len(statement.text) for statement in wholes[-1].statements)
+        refuse_past(code, MAX_ALL_CODE, "characters of code, counting what `%run` repeats")
+    used = {script for whole in wholes for script in whole.ran}
+    used.update(script for whole in wholes for _, script in whole.included)
+    parts = set(map(identity, used))
+    return [whole for whole in wholes if identity(whole) not in parts]
+
+
+def identity(program: Program) -> tuple[str, ...]:
+    """The same for a `%%writefile` cell and the file that it wrote, until either is edited."""
+    return program.name, *(statement.text for statement in program.statements)
 
 
 def name_in(manifest: Entry) -> str:
