@@ -15,10 +15,11 @@ from nbformat import NotebookNode
 from dp_course import checks
 from dp_course.kinds.exercise import Exercise
 from dp_course.kinds.questions import Question
+from tools.refresh_outputs import METADATA
 
 ROOT = Path(__file__).parents[1]
 MARKS = re.compile(r"<!-- marks: (\w+) -->(?:(?:(?!<!-- marks).)*<!-- /marks -->)?", re.DOTALL)
-KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
+KERNEL = METADATA["kernelspec"]
 
 
 def read_solutions(chapter: str) -> NotebookNode:
@@ -108,9 +109,10 @@ def generated(chapter: str) -> dict[Path, NotebookNode]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("chapters", nargs="*", metavar="CHAPTER", help="such as 01_evaluation")
-    for chapter in parser.parse_args().chapters or checks.chapters():
+    written = {path.stem for path in ROOT.glob("solutions/*.ipynb")}
+    for chapter in parser.parse_args().chapters or sorted({*written, *checks.chapters()}):
         if chapter not in checks.chapters():
-            parser.error(f"there is no dp_course/checks/ch{chapter}")
+            parser.error(f"there is no dp_course/checks/ch{chapter}/__init__.py")
         for path, notebook in generated(chapter).items():
             nbformat.write(notebook, path)
 

@@ -27,7 +27,13 @@ def chapters() -> dict[str, list[Exercise]]:
 
 @cache
 def exercises() -> dict[str, Exercise]:
-    return {exercise.id: exercise for chapter in chapters().values() for exercise in chapter}
+    found: dict[str, Exercise] = {}
+    for chapter, own in chapters().items():
+        for exercise in own:
+            if exercise.id in found:
+                raise ValueError(f"{chapter}: an earlier exercise has the id {exercise.id!r}")
+            found[exercise.id] = exercise
+    return found
 
 
 def chapter_of(name: str) -> str:

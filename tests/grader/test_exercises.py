@@ -42,7 +42,6 @@ def script(source):
 def test_chapters_and_notebooks_correspond():
     for folder in ("solutions", "exercises"):
         assert sorted(path.stem for path in (ROOT / folder).glob("*.ipynb")) == CHAPTERS
-    assert len(checks.exercises()) == len(EVERY), "two exercises share an id"
 
 
 @pytest.mark.parametrize("chapter", CHAPTERS)

@@ -1,0 +1,57 @@
+"""How a new chapter's checks are found."""
+
+import sys
+
+import pytest
+
+from dp_course import checks
+from tools import make_exercises
+
+QUESTIONS = """
+from dp_course.checks.sections import DISCOUNT
+from dp_course.kinds.questions import Number
+
+b, a = (Number(name, 1, DISCOUNT, expected=1, why="It is.") for name in {ids!r})
+"""
+
+
+@pytest.fixture
+def add_chapter(tmp_path, monkeypatch):
+    def forget():
+        sys.modules.pop("dp_course.checks.ch99_toy", None)
+        checks.chapters.cache_clear()
+        checks.exercises.cache_clear()
+
+    def add(file, source):
+        (tmp_path / file).parent.mkdir(exist_ok=True)
+        (tmp_path / file).write_text(source)
+        monkeypatch.setattr(checks, "__path__", [*checks.__path__, str(tmp_path)])
+        forget()
+
+    yield add
+    forget()
+
+
+@pytest.mark.parametrize(
+    ("file", "listing", "order"),
+    [("ch99_toy/__init__.py", "EXERCISES = [a, b]", ["a", "b"]), ("ch99_toy.py", "", ["b", "a"])],
+)
+def test_exercises_come_as_listed_or_else_as_written(file, listing, order, add_chapter):
+    add_chapter(file, QUESTIONS.format(ids=["b", "a"]) + listing)
+    assert [exercise.id for exercise in checks.chapters()["99_toy"]] == order
+
+
+def test_a_new_exercise_cannot_take_the_place_of_an_old_one(add_chapter):
+    add_chapter("ch99_toy.py", QUESTIONS.format(ids=["b", "farm_return"]))
+    with pytest.raises(ValueError, match="99_toy: an earlier exercise has the id 'farm_return'"):
+        checks.exercises()
+
+
+def test_solutions_without_checks_are_not_passed_over(tmp_path, monkeypatch, capsys):
+    (tmp_path / "solutions").mkdir()
+    (tmp_path / "solutions/00_a.ipynb").touch()
+    monkeypatch.setattr(make_exercises, "ROOT", tmp_path)
+    monkeypatch.setattr(sys, "argv", ["make_exercises"])
+    with pytest.raises(SystemExit):
+        make_exercises.main()
+    assert "there is no dp_course/checks/ch00_a/__init__.py" in capsys.readouterr().err
