@@ -13,6 +13,7 @@ import dataclasses
 import gc
 import json
 import os
+import signal
 import sys
 import threading
 import time
@@ -220,11 +221,8 @@ def main() -> None:
     vars(course).update(
         check=lambda *_, **__: None, when_ready=lambda: contextlib.suppress(NotImplementedError)
     )
-    if sys.platform != "win32":
-        import signal
-
-        # A background job inherits "ignore Ctrl-C", which would disarm interrupt_main.
-        signal.signal(signal.SIGINT, signal.default_int_handler)
+    # A background job inherits "ignore Ctrl-C", which would disarm interrupt_main.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     gc.freeze()
     gc.enable()
     session = Session()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from string import ascii_lowercase
 from typing import Any
 
 from dp_course.kinds.comparing import as_numbers, show
@@ -40,7 +41,7 @@ class Choice(Question):
 
     @property
     def lettered(self) -> dict[str, Option]:
-        return {chr(ord("a") + index): option for index, option in enumerate(self.options)}
+        return dict(zip(ascii_lowercase, self.options, strict=False))
 
     def prompt(self) -> str:
         lines = [f"- **({letter})** {option.text}" for letter, option in self.lettered.items()]

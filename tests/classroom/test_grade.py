@@ -151,6 +151,23 @@ def test_chapters(options, numbers):
     assert sorted({int(checks.chapter_of(name)[:2]) for name in chosen(parsed)}) == numbers
 
 
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("gradescope --chapters 4-1", "not among the chapters"),
+        ("gradescope --exercises nothing", "there is no exercise 'nothing'"),
+        ("gradescope --seed x", "whole number, 0 or more"),
+        ("grade . --out results --jobs 0", "whole number, 1 or more"),
+        ("check nowhere", "there is no file or folder"),
+        ("submit . --name ...", "give your name"),
+    ],
+)
+def test_a_bad_argument_is_named(arguments, cause, capsys):
+    with pytest.raises(SystemExit):
+        make_parser().parse_args(arguments.split())
+    assert cause in capsys.readouterr().err
+
+
 def test_refusals_change_nothing(tmp_path, monkeypatch, capsys):
     before = snapshot(put(tmp_path, {"in/a.py": GOOD, "out/thesis.tex": "mine"}))
     arguments = ["grade", str(tmp_path / "in"), "--out", str(tmp_path / "out")]

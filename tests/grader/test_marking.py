@@ -37,6 +37,18 @@ def mark(runner):
     return mark
 
 
+def test_a_statement_that_kills_python_costs_only_itself(mark):
+    cells = ["import os\nSTART = [0.0]", "START[0] = os._exit(1)"]
+    assert mark("evaluate_policy", *cells, edit(IN_PLACE, "[0.0]", "[START[0]]")).score == 10
+
+
+def test_a_syntax_error_is_shown_in_a_helper_and_in_a_later_version(mark):
+    said = message(mark("evaluate_policy", "def helper(:\n    pass", evaluation("helper()")))
+    assert "which failed (SyntaxError" in said and "cell 1, line 1" in said
+    result = mark("evaluate_policy", IN_PLACE, evaluation("return ("))
+    assert result.score == 10 and "this mark is for the one before" in message(result)
+
+
 def evaluation(body):
     return f"def evaluate_policy(P, policy, gamma, theta):\n    {body}"
 
