@@ -1,9 +1,10 @@
 """The course's pictures: arrays in, pictures out. Nothing here solves anything."""
 
-from lesson_lib.views.charts import Series, bars, convergence, lines
+from lesson_lib.views.charts import bars, convergence, lines
 from lesson_lib.views.figures import figure, subplots
 from lesson_lib.views.grids import grid
 from lesson_lib.views.heatmaps import heatmap
+from lesson_lib.views.marks import Series
 from lesson_lib.views.numbers import fmt, sci
 from lesson_lib.views.palette import COLOURS
 from lesson_lib.views.picture import Picture, drawing, panels

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from lesson_lib.views import svg
 from lesson_lib.views.numbers import fmt
-from lesson_lib.views.palette import BLANK, COLOURS, WALL, ColourScale, ink
+from lesson_lib.views.palette import COLOURS, WALL, ColourScale, Paint
 from lesson_lib.views.picture import PANEL_WIDTH, Picture, drawing
 
 # Each direction's step across and down the screen, and its symbol in the text face.
@@ -77,34 +77,43 @@ def grid(
     size = (width or min(PANEL_WIDTH, 56 * columns)) // columns
     numbers = ["" if digits is None or np.isnan(x) else fmt(x, digits) for x in v]
     room = size * (0.85 if policy is None else 0.66)
-    font = min(14, size * 0.42, room / (0.6 * max(1, *map(len, numbers))))
+    zoom = max(1, size * columns / PANEL_WIDTH)  # a phone shrinks a wide grid, lettering and all
+    widest = max(0.6 * max(1, len(n)) + 0.25 * n.startswith("-") for n in numbers)  # in ems
+    font = min(14 * zoom, size * 0.42, room / widest)
 
     def centre(state: int) -> tuple[float, float]:
         if not 0 <= state < n_states:
             raise ValueError(f"a {rows}x{columns} grid has no state {state}")
         return (state % columns + 0.5) * size, (state // columns + 0.5) * size
 
-    def square(state: int, inset: float, **style: float | str) -> str:
+    def box(state: int, inset: float) -> tuple[float, float, float, float]:
         x, y = centre(state)
         side = size - 2 * inset
-        return svg.rect(x - side / 2, y - side / 2, side, side, **style)
+        return x - side / 2, y - side / 2, side, side
 
     ground, marks, words = [], [], []
     for s in range(n_states):
-        fill = WALL if s in walls else BLANK if values is None else scale(v[s])
-        ground.append(square(s, 0.5, fill=fill))
+        paint = Paint(WALL, WALL) if s in walls else scale(v[s])
+        ground.append(svg.rect(*box(s, 0.5), **paint.on("fill")))
+        if s in walls:  # hatched, since in greyscale a wall looks like a middling value
+            ground.append(svg.element("g", svg.hatch(*box(s, 0.5), size / 5), stroke="#0007"))
         number = "" if s in walls else numbers[s]
         arrows = "" if s in walls or s in terminals else moves[s]
         label = labels.get(s, "")
         if s in terminals:
-            ground.append(square(s, size / 14, fill="none", stroke=ink(fill)))
-        marks.append(_cell_marks(*centre(s), size, number, arrows, label, ink(fill)))
+            ground.append(svg.rect(*box(s, size / 16), fill="none", **paint.ink().on("stroke")))
+        marks.append(_cell_marks(*centre(s), size, zoom, number, arrows, label, paint.ink()))
         symbols = "".join(DIRECTIONS[move][2] for move in arrows)
         words.append(label + number + symbols or ("#" if s in walls else "."))
 
     over = [_fence(centre(a), centre(b)) for a, b in fences]
+    outlines = {s: box(s, 1.5) for s in highlight}
+    # On a coloured cell an outline is edged in white: in greyscale, orange alone would vanish.
+    edged = [outline for s, outline in outlines.items() if not np.isnan(v[s])]
+    over += [svg.rect(*outline, fill="none", stroke="#fff", stroke_width=6) for outline in edged]
     over += [
-        square(s, 1.5, fill="none", stroke=COLOURS["orange"], stroke_width=3) for s in highlight
+        svg.rect(*outline, fill="none", stroke=COLOURS["orange"], stroke_width=3)
+        for outline in outlines.values()
     ]
     body = (
         svg.element("g", "".join(ground), stroke="#8886", stroke_width=0.8)
@@ -130,11 +139,11 @@ def _moves(policy: ArrayLike | None, n_states: int, order: str) -> list[str]:
 
 
 def _cell_marks(
-    x: float, y: float, size: int, number: str, arrows: str, label: str, colour: str
+    x: float, y: float, size: int, zoom: float, number: str, arrows: str, label: str, ink: Paint
 ) -> str:
     """A number takes the middle, and pushes arrows to the edges and the label to a corner."""
-    marks = svg.text(x, y, number, fill=colour)
-    tip, head = (0.46 * size, 0.11 * size) if number else (0.37 * size, 0.16 * size)
+    marks = svg.text(x, y, number, **ink.on("fill"))
+    tip, head = (0.48 * size, 0.11 * size) if number else (0.37 * size, 0.16 * size)
     for move in arrows:
         dx, dy, _ = DIRECTIONS[move]
         base, wing, stem = tip - head, 0.75 * head, 0.02 * size
@@ -143,13 +152,12 @@ def _cell_marks(
             half[-1] = (-0.8 * tip, stem)
         outline = [(tip, 0.0), *half, *((along, -side) for along, side in reversed(half))]
         corners = [(x + a * dx - b * dy, y + a * dy + b * dx) for a, b in outline]
-        marks += svg.element("polygon", points=svg.coordinates(corners), fill=colour)
+        marks += svg.element("polygon", points=svg.coordinates(corners), **ink.on("fill"))
     if number or arrows:
-        corner = {"font_size": max(8, size / 5), "font_weight": 700}
-        return marks + svg.text(
-            x - 0.37 * size, y - 0.3 * size, label, text_anchor="start", fill=colour, **corner
-        )
-    return marks + svg.text(x, y, label, font_weight=600, fill=colour)
+        corner = x - 0.39 * size, y - 0.28 * size
+        look = {"font_size": max(9 * zoom, size / 5), "font_weight": 700, **ink.on("fill")}
+        return marks + svg.text(*corner, label, text_anchor="start", **look)
+    return marks + svg.text(x, y, label, font_weight=600, **ink.on("fill"))
 
 
 def _fence(a: tuple[float, float], b: tuple[float, float]) -> str:

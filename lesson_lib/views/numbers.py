@@ -5,6 +5,7 @@ different digits. So we round twice: six places further out to remove the noise,
 """
 
 import math
+import re
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 
 import numpy as np
@@ -42,6 +43,16 @@ def sci(x: float, digits: int = 1, floor: float = 1e-11) -> str:
     if abs(x) < floor:
         return f"< {floor:g}"
     return _rounded(float(x), digits, "e").replace("e+", "e") if x else "0"
+
+
+def typeset(words: str) -> str:
+    """Text for the eye: true minus signs, and no line break beside = or ±.
+
+    >>> typeset("from -2 to 1e-6, in-place")
+    'from −2 to 1e-6, in-place'
+    """
+    signed = re.sub(r"(?<![\w)])-(?=\d)", "−", words)
+    return re.sub(" ([=±]) ", "\N{NO-BREAK SPACE}\\1\N{NO-BREAK SPACE}", signed)
 
 
 def short(x: float, digits: int = 1) -> str:

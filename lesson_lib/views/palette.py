@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -24,6 +25,11 @@ RAMPS = {
     "signed": ("#a8480f", "#eda868", "#f6f4ef", "#84b8dc", "#1f5c99"),
     "amount": ("#faf6f0", "#e3c4dc", "#b57fbb", "#7a4a9b", "#40246b"),
 }
+# Zero should fade into the page, so on a dark page these two ramps run from dark to bright.
+DARK_RAMPS = {
+    "signed": ("#f7b878", "#a85a1e", "#25282d", "#2c6ca3", "#9ccbee"),
+    "amount": ("#27252d", "#4f3870", "#82559f", "#b888c6", "#ecd0ea"),
+}
 SHADES = 64
 
 
@@ -32,19 +38,34 @@ def _channels(colour: str) -> list[int]:
 
 
 @cache
-def _shade(ramp: str, level: int) -> str:
-    anchors = np.array([_channels(colour) for colour in RAMPS[ramp]])
+def _shade(ramp: tuple[str, ...], level: int) -> str:
+    anchors = np.array([_channels(colour) for colour in ramp])
     stops = np.linspace(0, SHADES, len(anchors))
     return "#" + bytes(int(np.interp(level, stops, channel)) for channel in anchors.T).hex()
 
 
 @cache
-def ink(background: str) -> str:
-    """Black or white, whichever has more contrast with the background. On a blank, the page's."""
+def _ink(background: str) -> str:
     if background == BLANK:
         return "currentColor"
     luminance = np.dot((np.array(_channels(background)) / 255) ** 2.2, (0.2126, 0.7152, 0.0722))
     return "#000" if luminance > 0.18 else "#fff"
+
+
+class Paint(NamedTuple):
+    """A colour for a light page and one for a dark page. `picture.css` chooses between them."""
+
+    light: str
+    dark: str
+
+    def ink(self) -> "Paint":
+        """Black or white, whichever shows better on this paint. On a blank, the page's own."""
+        return Paint(_ink(self.light), _ink(self.dark))
+
+    def on(self, part: Literal["fill", "stroke"]) -> dict[str, Any]:
+        """The attributes that put this paint on an SVG element."""
+        same = self.light == self.dark
+        return {part: self.light} | ({} if same else {"style": f"--dark-{part}:{self.dark}"})
 
 
 @dataclass(frozen=True)
@@ -68,8 +89,9 @@ class ColourScale:
         reach = max(-low, high)
         return cls(ramp, -reach, reach) if ramp == "signed" else cls(ramp, low, high)
 
-    def __call__(self, value: float) -> str:
+    def __call__(self, value: float) -> Paint:
         if np.isnan(value) or self.high - self.low < 1e-9:
-            return BLANK
+            return Paint(BLANK, BLANK)
         share = min(max((value - self.low) / (self.high - self.low), 0), 1)
-        return _shade(self.ramp, int(fmt(share * SHADES, 0)))
+        level, light = int(fmt(share * SHADES, 0)), RAMPS[self.ramp]
+        return Paint(_shade(light, level), _shade(DARK_RAMPS.get(self.ramp, light), level))

@@ -5,6 +5,7 @@ from html import escape
 from importlib.resources import files
 
 from lesson_lib.views import svg
+from lesson_lib.views.numbers import typeset
 
 PANEL_WIDTH = 340  # two fit side by side on a laptop, and one fits a phone
 
@@ -47,6 +48,10 @@ class Picture:
         return output_html(self.html, self.alt)
 
 
+def heading(title: str) -> str:
+    return f"<div class='dp-title'>{escape(typeset(title))}</div>" if title else ""
+
+
 def drawing(
     body: str,
     width: float,
@@ -62,17 +67,15 @@ def drawing(
     image = svg.element(
         "svg", body, viewBox=f"0 0 {width:.0f} {height:.0f}", role="img", aria_label=alt
     )
-    heading = f"<div class='dp-title'>{escape(title)}</div>" if title else ""
     key = f"<div class='dp-legend'>{legend}</div>" if legend else ""
-    html = f"<div class='dp-panel' style='width:{width:.0f}px'>{heading}{image}{key}</div>"
+    html = f"<div class='dp-panel' style='width:{width:.0f}px'>{heading(title)}{image}{key}</div>"
     return Picture(html, "\n".join(filter(None, [title, alt, numbers])), alt)
 
 
 def panels(*pictures: Picture, caption: str = "") -> Picture:
     """Pictures side by side, wrapping on a narrow screen, above a plain-text caption."""
     row = "".join(picture.html for picture in pictures)
-    unbroken = escape(caption).replace(" = ", "&nbsp;=&nbsp;")
-    below = f"<p class='dp-caption'>{unbroken}</p>" if caption else ""
+    below = f"<p class='dp-caption'>{escape(typeset(caption))}</p>" if caption else ""
     return Picture(
         f"<div class='dp-row'>{row}</div>{below}",
         "\n\n".join(filter(None, [*(picture.text for picture in pictures), caption])),

@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable, Iterable
 from html import escape
 from itertools import product
+from numbers import Integral
 from typing import Any
 
 from lesson_lib.views.numbers import short
@@ -33,6 +34,8 @@ class Control:
 
 
 def _name(value: object) -> str:
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        return f"{int(value):,}"
     return short(value, 10) if isinstance(value, float) else str(value)
 
 

@@ -1,10 +1,11 @@
 """The few SVG elements that the pictures are made of, with every coordinate rounded."""
 
+import math
 from collections.abc import Iterable
 from html import escape
 from itertools import groupby
 
-from lesson_lib.views.numbers import short
+from lesson_lib.views.numbers import short, typeset
 
 
 def element(tag: str, content: str = "", /, **attributes: float | str) -> str:
@@ -18,13 +19,23 @@ def element(tag: str, content: str = "", /, **attributes: float | str) -> str:
 
 def text(x: float, y: float, words: str, **attributes: float | str) -> str:
     """Text centred on a point, with a proper minus sign."""
-    typeset = "−" + words[1:] if words.startswith("-") else words
-    return element("text", escape(typeset), x=x, y=y, **attributes) if words else ""
+    return element("text", escape(typeset(words)), x=x, y=y, **attributes) if words else ""
 
 
 def rect(x: float, y: float, width: float, height: float, **attributes: float | str) -> str:
     """A rectangle with its top left corner at (x, y)."""
     return element("rect", x=x, y=y, width=width, height=height, **attributes)
+
+
+def hatch(x: float, y: float, width: float, height: float, gap: float, slope: int = 1) -> str:
+    """Diagonal strokes that fill a rectangle. An SVG pattern would need an id, and ids clash."""
+    strokes = ""
+    for n in range(1, math.ceil(float(short((width + height) / gap)))):
+        reach = n * gap
+        across = (max(0, reach - height), min(reach, width))
+        ends = [(x + (a if slope > 0 else width - a), y + reach - a) for a in across]
+        strokes += "M" + coordinates(ends)
+    return element("path", d=strokes)
 
 
 def coordinates(points: Iterable[tuple[float, float]]) -> str:

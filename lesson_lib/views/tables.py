@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from numbers import Integral, Real
 
-from lesson_lib.views.numbers import fmt
-from lesson_lib.views.picture import Picture
+from lesson_lib.views.numbers import fmt, typeset
+from lesson_lib.views.picture import Picture, heading
 
 
 def table(
@@ -20,12 +20,12 @@ def table(
 
     def html_row(row: Sequence[str], tag: str) -> str:
         starts = [f"<{tag} class='dp-words'>" if words else f"<{tag}>" for words in wordy]
-        cells = (f"{start}{escape(cell)}</{tag}>" for start, cell in zip(starts, row, strict=True))
+        texts = (escape(typeset(cell)) for cell in row)
+        cells = (f"{start}{text}</{tag}>" for start, text in zip(starts, texts, strict=True))
         return f"<tr>{''.join(cells)}</tr>"
 
-    heading = f"<div class='dp-title'>{escape(title)}</div>" if title else ""
     html = (
-        f"<div class='dp-table' tabindex='0'>{heading}<table><thead>{html_row(header, 'th')}"
+        f"<div class='dp-table' tabindex='0'>{heading(title)}<table><thead>{html_row(header, 'th')}"
         f"</thead><tbody>{''.join(html_row(row, 'td') for row in body)}</tbody></table></div>"
     )
     widths = [max(map(len, column)) for column in columns]

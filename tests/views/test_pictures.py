@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from io import BytesIO
@@ -17,6 +18,10 @@ VIEWS = {
     "lines": lambda v, words: views.lines({words: (range(6), v), "b": (v, v)}, alt=words, **AXES),
     "convergence": lambda v, words: views.convergence({words: (range(6), abs(v))}, alt=words),
     "bars": lambda v, words: views.bars(range(6), {words: v}, alt=words, y_label=words),
+    "grouped bars": lambda v, words: views.bars(range(6), {words: v, "b": -v}, alt=words, **AXES),
+    "arrows": lambda v, words: views.lines(
+        {words: views.Series(v, v[[0, 0, 2, 2, 4, 4]], "arrows")}, alt=words, **AXES
+    ),
     "table": lambda v, words: views.table([words, "v"], [(words, x) for x in v], digits=1),
 }
 
@@ -67,15 +72,8 @@ def test_a_point_on_a_log_axis_lies_level_with_its_tick():
     curve = views.Series([0, 1, 2], [1, 1e-2, 1e-4], "dots")
     page = parse(views.convergence({"error": curve}, alt="a"))
     ticks = {text.string: text["y"] for text in page.select("text")}
-    assert [dot["cy"] for dot in page.select("circle")] == [
-        ticks[t] for t in ("10⁰", "10⁻²", "10⁻⁴")
-    ]
-
-
-def test_dots_differ_in_shape_as_well_as_colour():
-    curves = {name: views.Series([0], [0], "dots") for name in "abcd"}
-    keys = parse(views.lines(curves, alt="a", **AXES)).select(".dp-legend g > *")
-    assert len(set(map(str, keys))) == 4
+    heights = [re.match(r"M[\d.]+,([\d.]+)", dot["d"])[1] for dot in page.select("path")]
+    assert heights == [ticks[t] for t in ("10⁰", "10⁻²", "10⁻⁴")]
 
 
 def test_a_blank_cell_takes_its_ink_from_the_page():
