@@ -76,10 +76,12 @@ def row_sums(row: Integers, terms: Any, shape: tuple[int, ...]) -> Floats:
     return np.bincount(row, terms, shape[0] * shape[1]).astype(float, copy=False).reshape(shape)
 
 
-def empty_rows(P: Matrix, rows: Flags) -> None:
+def empty_rows(P: Matrix, rows: Integers) -> None:
     """Remove the entries of these rows, in place."""
     if isinstance(P, np.ndarray):
         P[rows] = 0
     else:
-        P.data[np.repeat(rows, row_lengths(P))] = 0
+        lengths = P.indptr[rows + 1] - P.indptr[rows]
+        skipped = P.indptr[rows + 1] - lengths.cumsum()  # the entries of other rows that come first
+        P.data[np.arange(lengths.sum()) + np.repeat(skipped, lengths)] = 0
         P.eliminate_zeros()

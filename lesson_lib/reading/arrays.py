@@ -57,7 +57,7 @@ def _from_dense(given: Any, allowed: Flags) -> Matrix:
         kind = np.float32 if given.dtype == np.float32 else float  # SciPy has no float16
         return _from_sparse(csr_array(given, dtype=kind), allowed)
     P = given.astype(float, order="C")
-    empty_rows(P, ~allowed.ravel())
+    empty_rows(P, np.flatnonzero(~allowed))
     P /= _totals(P, allowed, given.dtype)[:, None]
     return P
 
@@ -70,7 +70,7 @@ def _from_sparse(given: Matrix, allowed: Flags) -> Matrix:
     # Drop what must not count: forbidden rows, and zeros that would lengthen a float32 row.
     if lengths[~allowed.ravel()].any() or (given.dtype == np.float32 and not given.data.all()):
         given = given.copy()
-        empty_rows(given, ~allowed.ravel())
+        empty_rows(given, np.flatnonzero(~allowed))
         lengths = row_lengths(given)
     if not 0 <= given.indices.min(initial=0) <= given.indices.max(initial=0) < S:
         row, successor, _ = entries(given)
