@@ -45,8 +45,9 @@ def wheel(repository, tmp_path_factory):
     return next(folder.glob("*.whl"))
 
 
-def test_the_wheel_carries_the_notebooks_but_not_the_solutions(wheel):
+def test_the_wheel_carries_everything_but_the_solutions(wheel, repository):
     names = zipfile.ZipFile(wheel).namelist()
+    assert set(run("git", "ls-files", "dp_course", cwd=repository).splitlines()) <= set(names)
     for folder in ("lessons", "exercises"):
         for path in (ROOT / folder).glob("*.ipynb"):
             assert f"dp_course/material/{folder}/{path.name}" in names
