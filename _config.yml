@@ -3,7 +3,7 @@ author: ""
 copyright: ""
 only_build_toc_files: true
 
-# The pages show their stored outputs, which nbval proves current.
+# The lessons show their stored outputs, which nbval proves current.
 execute:
   execute_notebooks: "off"
 
@@ -34,6 +34,8 @@ sphinx:
     # There is no kernel behind the site, so sliders show their HTML face.
     nb_mime_priority_overrides: [[html, application/vnd.jupyter.widget-view+json, null]]
     nb_ipywidgets_js: {}
+    # Otherwise the Tab key stops at every formula.
+    mathjax3_config: {options: {menuOptions: {settings: {inTabOrder: false}}}}
     nb_merge_streams: true
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
@@ -42,9 +44,10 @@ sphinx:
     html_js_files: [course.js]
     html_show_copyright: false
     html_theme_options:
+      pygments_dark_style: github-dark-high-contrast  # the default's comments glare
       # Otherwise phones get two search bars and a dead chapter menu.
       navbar_persistent: []
-      home_page_in_toc: true
+      home_page_in_toc: false  # the title above the menu is that link
       back_to_top_button: false  # it floats over the pictures
       use_download_button: false
       use_fullscreen_button: false

@@ -1,3 +1,15 @@
+// The theme labels two buttons with words other than their own, which defeats voice control.
+document.addEventListener("DOMContentLoaded", () => {
+  document.querySelector(".search-button-field").removeAttribute("aria-label");
+  const mode = document.querySelector(".theme-switch-button");
+  mode.removeAttribute("aria-label");
+  mode.insertAdjacentHTML("afterbegin", '<span class="visually-hidden">Colour mode: </span>');
+  mode.dataset.bsTitle = "Colour mode";
+  // The course's title would otherwise lie in no landmark.
+  document.querySelector(".navbar-brand").parentElement.role = "banner";
+  document.querySelector("#pst-header").remove();
+});
+
 // Two things that a browser refuses to do for a site opened from disk.
 if (location.protocol === "file:") {
   // Search would fetch each page that it finds, to quote it.

@@ -2,6 +2,7 @@ import os
 import re
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import sync_playwright
 
 from tools.site.browser import PATIENCE, find_chromium
@@ -25,6 +26,24 @@ def browser():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, timeout=PATIENCE)
+
+
+@pytest.fixture
+def axe():
+    """Lists the serious faults that axe-core finds in part of a page."""
+
+    def faults(page, context=None, **options):
+        # A page opened from disk cannot fetch its stylesheets again, as preloading would.
+        found = Axe().run(
+            page, context, {"resultTypes": ["violations"], "preload": False, **options}
+        )
+        return [
+            (violation["id"], violation["nodes"][0]["html"])
+            for violation in found.response["violations"]
+            if violation["impact"] in ("serious", "critical")
+        ]
+
+    return faults
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-// Lists the text that collides or is cut off on the open page, in every frame of every slider.
+// Lists the text and tables that collide or are cut off on the open page, in every frame of every slider.
 () => {
   const faults = new Set();
 
@@ -44,6 +44,9 @@
   for (const { typesetRoot, math } of window.MathJax?.startup?.document.math ?? []) {
     const box = typesetRoot.closest("div.math");
     if (box && box.scrollWidth > box.clientWidth + 2) faults.add(`cut off: ${math}`);
+  }
+  for (const box of document.querySelectorAll(".pst-scrollable-table-container")) {
+    if (box.scrollWidth > box.clientWidth) faults.add(`cut off: ${box.innerText.slice(0, 60)}`);
   }
   return [...faults];
 }

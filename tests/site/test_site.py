@@ -9,13 +9,15 @@ from urllib.parse import unquote, urlsplit
 import nbformat
 import numpy as np
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from bs4 import BeautifulSoup
 
+from dp_course import checks
+from dp_course.kinds.questions import Choice
 from lesson_lib import envs, views
 from lesson_lib.algorithms import evaluation_steps
 from tools.site.browser import open_page
 from tools.site.build import ROOT, pages
+from tools.site.markup import SHORT_CODE
 
 PAGES = [Path(page).with_suffix(".html").as_posix() for page in pages()]
 UNFOLD = "document.querySelectorAll('article details').forEach(d => d.open = true)"
@@ -89,18 +91,47 @@ def test_the_layout_check_sees_a_collision_in_a_later_frame(phone):
 
 # axe is slow, so it reads one page of each kind.
 @part(("book/welcome", "lessons/03", "solutions/02"))
-def test_axe_finds_nothing_serious_in_either_theme(phone, site, name):
+def test_axe_finds_nothing_serious_in_either_theme(phone, site, name, axe):
     open_page(phone, site / name)
-    phone.add_style_tag(content="* { transition: none !important }")
+    # axe cannot judge contrast over a gradient, such as the shadow at the edge of code.
+    phone.add_style_tag(
+        content="* { transition: none !important; background-image: none !important }"
+    )
     phone.evaluate(UNFOLD)
     # Drawings and formulae are read as wholes, and their parts are most of a page's elements.
     ours = {"include": ["article"], "exclude": [".dp-panel svg > *", "mjx-container > *"]}
     for theme, options in (("light", {}), ("dark", {"runOnly": ["color-contrast"]})):
         phone.evaluate(f"document.documentElement.dataset.theme = '{theme}'")
-        # A page opened from disk cannot fetch its stylesheets again, as preloading would.
-        found = Axe().run(phone, ours, {"resultTypes": ["violations"], "preload": False, **options})
-        impacts = {violation["impact"] for violation in found.response["violations"]}
-        assert not impacts & {"serious", "critical"}, found.generate_report()
+        assert axe(phone, ours, **options) == []
+
+
+def test_the_frames_buttons_answer_to_their_own_words(phone, site, axe):
+    phone.set_viewport_size({"width": 1280, "height": 720})
+    open_page(phone, site / "book/submitting.html")
+    assert axe(phone, rules={"label-content-name-mismatch": {"enabled": True}}) == []
+    assert phone.locator(".bd-header-article .search-button").is_visible()
+
+
+def test_the_tab_key_shows_where_it_is_and_skips_the_maths(phone, site):
+    open_page(phone, site / "lessons/02_improvement.html")
+    phone.add_style_tag(content="* { transition: none !important }")
+    stops = []
+    for _ in range(25):
+        phone.keyboard.press("Tab")
+        focus = phone.locator(":focus")
+        stops.append(focus.evaluate("e => e.tagName"))
+        assert focus.evaluate("e => getComputedStyle(e).outlineStyle") != "none", stops
+    assert "SUMMARY" in stops and "MJX-CONTAINER" not in stops
+
+
+def test_long_names_stay_inside_the_librarys_contents(phone, site):
+    phone.set_viewport_size({"width": 1280, "height": 720})
+    open_page(phone, site / "book/library.html")
+    phone.add_style_tag(content=".bd-toc ul { display: block !important }")
+    edges = phone.locator(".bd-toc :is(a, .pre)").evaluate_all(
+        "all => all.map(e => e.getBoundingClientRect().right)"
+    )
+    assert 1100 < max(edges) <= 1280
 
 
 @pytest.mark.parametrize("size", [(390, 800), (1280, 720)], ids=str)
@@ -159,12 +190,43 @@ def test_no_solution_shows_until_it_is_asked_for(phone, site, name):
     open_page(phone, site / name)
     cells = nbformat.read((ROOT / name).with_suffix(".ipynb"), 4).cells
     answers = [cell for cell in cells if "solution" in cell.metadata.get("tags", [])]
-    assert phone.locator(".dp-solution:not([open])").count() == len(answers) > 0
+    folds = phone.locator(".dp-solution:not([open]) > summary")
+    assert folds.filter(has_not_text="Result").count() == len(answers) > 0
     folded = phone.locator("article").inner_text()
     phone.evaluate(UNFOLD)
     unfolded = phone.locator("article").inner_text()
     for code in (cell.source.strip() for cell in answers if cell.cell_type == "code"):
         assert code in unfolded and code not in folded
+
+
+@part("solutions/")
+def test_a_solutions_page_shows_results_and_asks_for_no_answers(site, name):
+    article = parse(site / name).article
+    code = [cell.text for cell in article.select(".cell_input")]
+    untimed = [c for c in code if re.search(r"(display|print)\(", c) and "perf_counter" not in c]
+    assert len(article.select(".dp-solution .cell_output")) == len(untimed)
+    assert len(article.select(".cell_output")) == len(untimed)
+    assert 'check("' not in article.text and "Write each answer" not in article.text
+
+
+@part("exercises/")
+def test_an_exercises_page_says_where_to_answer_and_what_each_is_worth(site, name):
+    article = parse(site / name).article
+    assert article.select('.dp-aside a[href="../book/setup.html"]')
+    points = [line.text for line in article.select(":is(h2, h3) + .dp-points")]
+    exercises = checks.chapters()[Path(name).stem]
+    assert [int(line.split()[0]) for line in points] == [each.points for each in exercises]
+    assert len(article.select(".dp-options")) == sum(isinstance(e, Choice) for e in exercises)
+    assert len(article.select(".cell + .dp-aside")) == article.text.count("when_ready():")
+
+
+def test_short_code_is_not_broken_across_lines(phone, site):
+    open_page(phone, site / "exercises/07_jacks_rental.html")
+    phone.evaluate(UNFOLD)
+    broken = phone.locator("article p > code").evaluate_all(
+        "all => all.filter(e => e.offsetHeight > 30).map(e => e.textContent)"
+    )
+    assert min(map(len, broken)) > SHORT_CODE
 
 
 def test_a_notebook_downloads_from_disk(phone, site):
@@ -180,6 +242,22 @@ def test_search_works_from_disk_and_spoils_no_solution(phone, site):
     phone.locator("ul.search a[href*='lessons/01_evaluation']").first.wait_for()
     phone.get_by_text("Search finished").wait_for()
     assert phone.locator("ul.search a[href*='solutions/']").count() == 0
+
+
+@pytest.mark.parametrize("word", ["contraction", "gamma"])
+def test_search_on_a_server_quotes_passages_with_their_maths_typeset(phone, site, word):
+    def serve(route):
+        route.fulfill(path=site / urlsplit(route.request.url).path.lstrip("/"))
+
+    phone.route("http://localhost/**", serve)
+    phone.goto(f"http://localhost/search.html?q={word}", wait_until="networkidle")
+    phone.get_by_text("Search finished").wait_for()
+    phone.wait_for_function("!document.querySelector('ul.search > li:not(:has(.context))')")
+    phone.evaluate("MathJax.startup.promise")
+    results = phone.locator("ul.search")
+    assert results.locator("mjx-container").count() and results.locator(".highlighted").count()
+    assert "\\" not in results.inner_text()
+    assert phone.evaluate("document.documentElement.scrollWidth") <= 390
 
 
 def test_the_chapter_menu_opens_on_a_phone(phone, site):

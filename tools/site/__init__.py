@@ -4,7 +4,7 @@ from typing import Any
 
 from sphinx.application import Sphinx
 
-from tools.site import links, markup, solutions
+from tools.site import exercises, links, markup, solutions
 
 
 def drop_thebe_scripts(
@@ -23,21 +23,35 @@ def unlabel_folds(
         context["body"] = context["body"].replace(' aria-label="Toggle hidden content"', "")
 
 
+def equip_search(
+    app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: object
+) -> None:
+    """Give the search page our way of quoting what it finds."""
+    if page == "search":
+        app.add_js_file("search.js", loading_method="defer")
+
+
 def skip_tuple_fields(app: Sphinx, what: str, name: str, member: object, *_: object) -> bool | None:
     """Python documents a named tuple's fields by their position, which tells a reader nothing."""
     return True if str(member.__doc__).startswith("Alias for field number") else None
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
+    app.set_html_assets_policy("always")  # or the search page lacks MathJax for its quotations
     app.connect("autodoc-skip-member", skip_tuple_fields)
-    app.connect("source-read", solutions.fold)
+    app.connect("source-read", solutions.rewrite)
+    app.connect("source-read", exercises.explain)
+    app.connect("doctree-read", exercises.lift_points)
+    app.connect("doctree-read", exercises.style_options)
     app.connect("doctree-read", markup.style_callouts)
     app.connect("doctree-read", markup.unwrap_maths)
     app.connect("doctree-read", markup.bind_punctuation)
+    app.connect("doctree-read", markup.bind_short_code)
     app.connect("doctree-read", markup.describe_figures)
     app.connect("doctree-read", solutions.hide_from_search)
     app.connect("doctree-resolved", links.add_page_links)
     app.connect("html-page-context", drop_thebe_scripts, priority=900)
     app.connect("html-page-context", unlabel_folds)
+    app.connect("html-page-context", equip_search)
     app.connect("build-finished", links.write_download_scripts)
     return {"parallel_read_safe": True}

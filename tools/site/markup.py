@@ -5,6 +5,8 @@ import re
 from docutils import nodes
 from sphinx.application import Sphinx
 
+SHORT_CODE = 26  # characters: two thirds of a phone's line
+
 # The bold word that opens a block quote, and the style that it earns.
 CALLOUTS = {
     "Theorem": "theorem",
@@ -57,6 +59,13 @@ def bind_punctuation(app: Sphinx, doctree: nodes.document) -> None:
         if isinstance(after, nodes.Text) and (marks := re.match(r"[.,;:?)]+", after)):
             siblings[at + 1] = nodes.Text(after[marks.end() :])
             group += nodes.Text(marks[0])
+
+
+def bind_short_code(app: Sphinx, doctree: nodes.document) -> None:
+    """Keep `len(P) - 1` on one line. A table's columns are too narrow for that."""
+    for code in doctree.findall(nodes.literal):
+        if len(code.astext()) <= SHORT_CODE and not isinstance(code.parent.parent, nodes.entry):
+            code["classes"].append("dp-unbroken")
 
 
 def describe_figures(app: Sphinx, doctree: nodes.document) -> None:

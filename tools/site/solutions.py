@@ -1,25 +1,48 @@
-"""Folds the solutions away, so that nobody sees one by accident."""
+"""Folds the solutions away, so that nobody sees one by accident, and shows what they draw."""
 
 import nbformat
 from docutils import nodes
-from nbformat.v4 import new_markdown_cell
+from nbclient import NotebookClient
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell
 from sphinx.application import Sphinx
 
+from tools.site.exercises import aside
 
-def fold(app: Sphinx, docname: str, source: list[str]) -> None:
-    """Before a solutions notebook is parsed, put a fold around each cell tagged "solution"."""
+INTRODUCTION = "Each solution is folded, so that you see only those that you ask for."
+TIMED = "This cell times the computer that runs it, so run it on yours."
+
+
+def folded(label: str, cell: NotebookNode) -> list[NotebookNode]:
+    opening = f'<details class="dp-solution"><summary>{label}</summary>'
+    return [new_markdown_cell(opening), cell, new_markdown_cell("</details>")]
+
+
+def for_reading(cell: NotebookNode) -> list[NotebookNode]:
+    """The cells that stand for this one on the page."""
+    if "solution" in cell.metadata.get("tags", []):
+        return folded("Solution" if cell.cell_type == "code" else "Explanation", cell)
+    if not cell.get("outputs"):
+        return [cell]
+    code = new_code_cell(cell.source)
+    if "perf_counter" in cell.source:
+        return [code, new_markdown_cell(aside(TIMED))]
+    cell.metadata.tags = ["remove-input"]
+    return [code, *folded("Result", cell)]
+
+
+def rewrite(app: Sphinx, docname: str, source: list[str]) -> None:
+    """Before a solutions notebook is parsed, drop what is for answering, and fold the answers."""
     if not docname.startswith("solutions/"):
         return
     notebook = nbformat.reads(source[0], as_version=4)
-    cells = []
-    for cell in notebook.cells:
-        if "solution" in cell.metadata.get("tags", []):
-            label = "Show the solution" if cell.cell_type == "code" else "Show the explanation"
-            opening = f'<details class="dp-solution"><summary>{label}</summary>'
-            cells += [new_markdown_cell(opening), cell, new_markdown_cell("</details>")]
-        else:
-            cells.append(cell)
-    notebook.cells = cells
+    title = notebook.cells[0].source.partition("\n")[0]
+    notebook.cells = [cell for cell in notebook.cells[1:] if not cell.source.startswith('check("')]
+    NotebookClient(notebook, kernel_name="python3").execute()  # solutions store no outputs
+    notebook.cells = [
+        new_markdown_cell(f"{title}\n\n{aside(INTRODUCTION)}"),
+        *(part for cell in notebook.cells for part in for_reading(cell)),
+    ]
     source[0] = nbformat.writes(notebook)
 
 
