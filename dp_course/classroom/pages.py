@@ -11,7 +11,7 @@ import jinja2
 
 from dp_course import checks
 from dp_course.classroom.results import RULE, Result, figure, printable
-from dp_course.grading.report import as_html, inline
+from dp_course.grading.report import as_html, inline, sign_html
 from dp_course.kinds.exercise import Exercise, Function, Mistake
 from dp_course.kinds.feedback import Mark
 from dp_course.start import MATERIAL
@@ -30,7 +30,7 @@ def template(name: str) -> jinja2.Template:
         lstrip_blocks=True,
     )
     pages.filters.update(figure=figure, printable=printable, inline=inline, title_of=title_of)
-    pages.globals.update(as_html=as_html)
+    pages.globals.update(as_html=as_html, sign_html=sign_html)
     return pages.get_template(name)
 
 

@@ -15,6 +15,7 @@ from dp_course.kinds.feedback import Block, Comparison, Diagnosis, Listing, Mark
 # Colours are accents on the page's own text and background, so they suit light and dark themes.
 ACCENTS = {"passed": "#2e9e5b", "failed": "#e0564b", "timed_out": "#d98a1f"}
 NEUTRAL = "#8a8f98"
+SIGNS = {"passed": "✓", "failed": "✗", "timed_out": "✗"}  # for those who see no red or green
 
 
 def headline(name: str, mark: Mark) -> str:
@@ -102,6 +103,10 @@ def inline(text: str) -> str:
     return re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text))
 
 
+def sign_html(mark: Mark) -> str:
+    return f'<span aria-hidden="true">{SIGNS[mark.status]} </span>' if mark.status in SIGNS else ""
+
+
 def table_html(caption: str, cells: np.ndarray, wrong: np.ndarray) -> str:
     plain = f"padding:.25em .6em;text-align:right;border:1px solid {NEUTRAL}66"
     marked = f"{plain};background:{ACCENTS['failed']}40;font-weight:700;text-decoration:underline"
@@ -131,16 +136,16 @@ def block_html(block: Block, lessons: str | None) -> str:
         case Listing(caption, text):
             style = (
                 f"margin:.2em 0;padding:.5em .7em;background:{NEUTRAL}22;color:inherit;"
-                "white-space:pre;overflow-x:auto;border:0;font-family:monospace"
+                "white-space:pre;overflow-x:auto;border:0;font-family:monospace;font-size:.9em"
             )
-            return f'{escape(caption)}:<pre style="{style}">{escape(text)}</pre>'
+            return f'{escape(caption)}:<pre tabindex="0" style="{style}">{escape(text)}</pre>'
         case Comparison(got, expected, wrong):
-            tables = table_html("Yours (differences marked)", got, wrong)
+            tables = table_html("Yours (differences underlined)", got, wrong)
             tables += table_html("Right", expected, np.zeros_like(wrong))
-            return (
-                f'<div style="display:flex;flex-wrap:wrap;gap:1.5em;overflow:auto">{tables}</div>'
-            )
-    return inline(block)
+            style = "display:flex;flex-wrap:wrap;gap:.5em 1.5em;overflow:auto"
+            return f'<div tabindex="0" style="{style}">{tables}</div>'
+    # In a list of verdicts, the eye should find the wrong ones.
+    return re.sub(r"^(?:[^.:<]+:|\(\w\) is) wrong\.", r"<strong>\g<0></strong>", inline(block))
 
 
 def as_html(name: str, mark: Mark, lessons: str | None = "../lessons") -> str:
@@ -153,5 +158,5 @@ def as_html(name: str, mark: Mark, lessons: str | None = "../lessons") -> str:
     )
     return (
         f'<div class="dp-feedback tex2jax_ignore mathjax_ignore" style="{style}">'
-        f"<strong>{escape(headline(name, mark))}</strong>{body}</div>"
+        f"<strong>{sign_html(mark)}{escape(headline(name, mark))}</strong>{body}</div>"
     )
