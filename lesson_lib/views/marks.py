@@ -19,7 +19,7 @@ PENS = {
     "orange": ("9 3", "m0-4.5 4.5 4.5-4.5 4.5-4.5-4.5z"),
     "green": ("2 2", "m0-4.5 4.5 8h-9z"),
     "purple": ("9 3 2 3", "m0 4.5 4.5-8h-9z"),
-    "gold": ("14 2 2 2 2 2", "m-1-4h2v3h3v2h-3v3h-2v-3h-3v-2h3z"),
+    "gold": ("20 4", "m-1-4h2v3h3v2h-3v3h-2v-3h-3v-2h3z"),
     "grey": (DASHED, "m-3-3h6v6h-6z"),
 }
 # The slopes of a bar's hatching, in turn. The first bar of a group is solid.

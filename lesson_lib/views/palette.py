@@ -25,8 +25,9 @@ RAMPS = {
     "signed": ("#a8480f", "#eda868", "#f6f4ef", "#84b8dc", "#1f5c99"),
     "amount": ("#faf6f0", "#e3c4dc", "#b57fbb", "#7a4a9b", "#40246b"),
 }
-# Zero should fade into the page, so on a dark page these two ramps run from dark to bright.
+# On a dark page "values" is dimmed against glare. The others turn over, so that zero still fades.
 DARK_RAMPS = {
+    "values": ("#233f6e", "#377696", "#7bada9", "#bfcfb0", "#dfdac2"),
     "signed": ("#f7b878", "#a85a1e", "#25282d", "#2c6ca3", "#9ccbee"),
     "amount": ("#27252d", "#4f3870", "#82559f", "#b888c6", "#ecd0ea"),
 }
@@ -93,5 +94,5 @@ class ColourScale:
         if np.isnan(value) or self.high - self.low < 1e-9:
             return Paint(BLANK, BLANK)
         share = min(max((value - self.low) / (self.high - self.low), 0), 1)
-        level, light = int(fmt(share * SHADES, 0)), RAMPS[self.ramp]
-        return Paint(_shade(light, level), _shade(DARK_RAMPS.get(self.ramp, light), level))
+        level = int(fmt(share * SHADES, 0))
+        return Paint(_shade(RAMPS[self.ramp], level), _shade(DARK_RAMPS[self.ramp], level))

@@ -110,3 +110,22 @@ def test_captions_and_tables_use_the_grids_minus_sign():
 
 def test_a_slider_groups_thousands():
     assert views.Control("episodes", [50, 20_000], default=20_000).names == ["50", "20,000"]
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_brighter_is_better_in_either_theme(theme):
+    paints = map(ColourScale("values", 0, 16), range(17))
+    assert np.all(np.diff([luminance(getattr(paint, theme)) for paint in paints]) > 0)
+
+
+@pytest.mark.parametrize(
+    ("theme", "dark"),
+    [("data-theme=dark", True), ("data-jp-theme-light=false", True), ("data-theme=light", False)],
+)
+def test_the_stylesheet_reaches_every_dark_shade_on_a_dark_page(theme, dark):
+    picture = views.grid((1, 2), [0, 1], colours="amount", terminals=[0], alt="a")
+    page = BeautifulSoup(f"<div {theme}>{picture._repr_html_()}</div>", "html.parser")
+    for part in ("fill", "stroke"):
+        selector = re.search(rf"([^}}]+){{ {part}: var\(--dark-{part}\)", page.style.string)[1]
+        shaded = [e for e in page.select("svg [style]") if e["style"].startswith(f"--dark-{part}")]
+        assert shaded and page.select(selector.replace("^=--", "^=\\--")) == shaded * dark
