@@ -15,13 +15,11 @@ from dp_course.kinds.exercise import Exercise, Function
 
 @cache
 def chapters() -> dict[str, list[Exercise]]:
-    """Each chapter's EXERCISES. A chapter in one file need not list them: they count as written."""
+    """Each chapter's EXERCISES, in the order of its notebook."""
     found = {}
     for name in sorted(module.name for module in pkgutil.iter_modules(__path__)):
         if re.match(r"ch\d\d", name):
-            names = vars(import_module(f"{__name__}.{name}"))
-            listed = names.get("EXERCISES", names.values())
-            found[name[2:]] = [each for each in listed if isinstance(each, Exercise)]
+            found[name[2:]] = import_module(f"{__name__}.{name}").EXERCISES
     return found
 
 
@@ -38,6 +36,12 @@ def exercises() -> dict[str, Exercise]:
 
 def chapter_of(name: str) -> str:
     return next(key for key, found in chapters().items() if any(e.id == name for e in found))
+
+
+def helpers() -> set[str]:
+    """The exercises that later answers may call."""
+    functions = (each for each in exercises().values() if isinstance(each, Function))
+    return {name for function in functions for name in function.builds_on}
 
 
 def stand_in(name: str) -> Callable[..., Any]:

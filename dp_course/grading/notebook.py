@@ -1,7 +1,5 @@
-"""What a learner calls in a notebook."""
+"""Marks an answer from the cells that a running notebook has seen."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -34,15 +32,6 @@ def check(name: str) -> None:
     notebook = Program("this notebook", cells, checks.chapter_of(name))
     mark = mark_submission(work_in(notebook, Path.cwd()), [name])[name]
     display({"text/plain": as_text(name, mark), "text/html": as_html(name, mark)}, raw=True)
-
-
-@contextmanager
-def when_ready() -> Iterator[None]:
-    """Wrap code that uses an answer, so that the notebook runs while the answer is blank."""
-    try:
-        yield
-    except NotImplementedError:
-        print("This cell will show its result once you have written the answer above.")
 
 
 def work_in(notebook: Program, folder: Path) -> Submission:

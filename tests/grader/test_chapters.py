@@ -12,6 +12,7 @@ from dp_course.checks.sections import DISCOUNT
 from dp_course.kinds.questions import Number
 
 b, a = (Number(name, 1, DISCOUNT, expected=1, why="It is.") for name in {ids!r})
+EXERCISES = [a, b]
 """
 
 
@@ -32,17 +33,13 @@ def add_chapter(tmp_path, monkeypatch):
     forget()
 
 
-@pytest.mark.parametrize(
-    ("file", "listing", "order"),
-    [("ch99_toy/__init__.py", "EXERCISES = [a, b]", ["a", "b"]), ("ch99_toy.py", "", ["b", "a"])],
-)
-def test_exercises_come_as_listed_or_else_as_written(file, listing, order, add_chapter):
-    add_chapter(file, QUESTIONS.format(ids=["b", "a"]) + listing)
-    assert [exercise.id for exercise in checks.chapters()["99_toy"]] == order
+def test_exercises_come_as_listed(add_chapter):
+    add_chapter("ch99_toy/__init__.py", QUESTIONS.format(ids=["b", "a"]))
+    assert [exercise.id for exercise in checks.chapters()["99_toy"]] == ["a", "b"]
 
 
 def test_a_new_exercise_cannot_take_the_place_of_an_old_one(add_chapter):
-    add_chapter("ch99_toy.py", QUESTIONS.format(ids=["b", "farm_return"]))
+    add_chapter("ch99_toy/__init__.py", QUESTIONS.format(ids=["b", "farm_return"]))
     with pytest.raises(ValueError, match="99_toy: an earlier exercise has the id 'farm_return'"):
         checks.exercises()
 

@@ -1,0 +1,51 @@
+"""Runs the notebook cells that put a learner's answer to use."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from dp_course import checks
+
+
+@contextmanager
+def when_ready() -> Iterator[None]:
+    """Wrap code that uses an answer, so that the notebook runs while the answer is blank.
+
+    The answer may call earlier exercises that this notebook lacks. As in a check, the course's
+    versions stand in for those.
+    """
+    from IPython import get_ipython
+
+    shell = get_ipython()
+    try:
+        with lending(shell.user_ns if shell else {}) as used:
+            yield
+    except NotImplementedError:
+        print("This cell will show its result once you have written the answer above.")
+    else:
+        if used:
+            print(f"Run with the course's {' and '.join(sorted(used))}.")
+
+
+@contextmanager
+def lending(names: dict[str, Any]) -> Iterator[set[str]]:
+    """Add the missing stand-ins to `names` for a while, and collect those that are called."""
+    used: set[str] = set()
+
+    def noted(name: str) -> Callable[..., Any]:
+        function = checks.stand_in(name)
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            used.add(name)
+            return function(*args, **kwargs)
+
+        return call
+
+    lent = {name: noted(name) for name in checks.helpers() - names.keys()}
+    names.update(lent)
+    try:
+        yield used
+    finally:
+        for name, function in lent.items():
+            if names.get(name) is function:  # the learner may have defined their own meanwhile
+                del names[name]
