@@ -217,7 +217,9 @@ def test_an_exercises_page_says_where_to_answer_and_what_each_is_worth(site, nam
     exercises = checks.chapters()[Path(name).stem]
     assert [int(line.split()[0]) for line in points] == [each.points for each in exercises]
     assert len(article.select(".dp-options")) == sum(isinstance(e, Choice) for e in exercises)
-    assert len(article.select(".cell + .dp-aside")) == article.text.count("when_ready():")
+    remarks = article.select(".dp-aside:-soup-contains('shows its result')")
+    waiting = article.select(".cell:-soup-contains('when_ready():')")
+    assert [remark.find_previous_sibling() for remark in remarks] == waiting
 
 
 def test_short_code_is_not_broken_across_lines(phone, site):
@@ -244,7 +246,7 @@ def test_search_works_from_disk_and_spoils_no_solution(phone, site):
     assert phone.locator("ul.search a[href*='solutions/']").count() == 0
 
 
-@pytest.mark.parametrize("word", ["contraction", "gamma"])
+@pytest.mark.parametrize("word", ["contraction", "gamma", "value_iteration"])
 def test_search_on_a_server_quotes_passages_with_their_maths_typeset(phone, site, word):
     def serve(route):
         route.fulfill(path=site / urlsplit(route.request.url).path.lstrip("/"))
@@ -252,7 +254,8 @@ def test_search_on_a_server_quotes_passages_with_their_maths_typeset(phone, site
     phone.route("http://localhost/**", serve)
     phone.goto(f"http://localhost/search.html?q={word}", wait_until="networkidle")
     phone.get_by_text("Search finished").wait_for()
-    phone.wait_for_function("!document.querySelector('ul.search > li:not(:has(.context))')")
+    # A page gets a quotation, and a function a span that says where it is.
+    phone.wait_for_function("!document.querySelector('ul.search > li:not(:has(> p, > span))')")
     phone.evaluate("MathJax.startup.promise")
     results = phone.locator("ul.search")
     assert results.locator("mjx-container").count() and results.locator(".highlighted").count()

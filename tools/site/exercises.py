@@ -28,7 +28,7 @@ def explain(app: Sphinx, docname: str, source: list[str]) -> None:
     cells = [new_markdown_cell(f"{title}\n\n{aside(READ_ONLY)}\n{introduction}")]
     for cell in notebook.cells[1:]:
         cells.append(cell)
-        if "with when_ready():" in cell.source:
+        if cell.cell_type == "code" and "with when_ready():" in cell.source:
             cells.append(new_markdown_cell(aside(NO_RESULT)))
     notebook.cells = cells
     source[0] = nbformat.writes(notebook)
