@@ -37,7 +37,7 @@ COMPARING = Section("04_value_iteration", "Comparing the two methods")
 GPI = Section("05_gpi", "Evaluation and improvement")
 MODIFIED = Section("05_gpi", "Modified policy iteration")
 ASYNCHRONOUS = Section("05_gpi", "Asynchronous value iteration")
-QUIET_STEP = Section("05_gpi", "Pitfall: a quiet step is not convergence")
+QUIET_STEP = Section("05_gpi", "A quiet step is not convergence")
 AUDIT = Section("05_gpi", "Auditing a learner")
 INNOCENT_CAUSES = Section("05_gpi", "Ruling out the innocent causes")
 

@@ -52,7 +52,8 @@ def mark_exercise(exercise: Exercise, submission: Submission, runner: Runner, se
             return Mark("grader_error", None, exercise.points, tuple(submission.problems))
         if importers := [each.name for each in submission.programs if name in each.imported]:
             why = f"`{name}` is imported. Only your own definition counts as an answer."
-            return replace(no_points(exercise, "not_attempted", why), file=importers[0])
+            mark = no_points(exercise, "not_attempted", why)
+            return replace(mark, file=importers[0], imported=True)
         todo = "Repair" if exercise.starter else "Fill in"
         advice = f"{todo} `{name}`, then check again."
         return no_points(exercise, "not_attempted", advice, *submission.warnings)

@@ -74,7 +74,7 @@ def progress(marks: Mapping[str, Mark]) -> str:
         if mark.status == "grader_error" and message(mark) in errors:
             continue  # one unreadable file is the cause for many exercises
         errors.add(message(mark))
-        if mark.status != "not_attempted":
+        if mark.status != "not_attempted" or mark.imported:
             parts.append(as_text(name, mark))
     rows, width = [], max(map(len, checks.chapters().values())) + 4
     for chapter, exercises in checks.chapters().items():

@@ -58,3 +58,4 @@ class Mark:
     feedback: tuple[Block, ...]
     mistake: str | None = None
     file: str = ""  # where the answer was found
+    imported: bool = False  # not attempted by our rules, though the learner may think it is

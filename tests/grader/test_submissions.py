@@ -218,3 +218,11 @@ def test_progress_says_what_to_try_next(tmp_path, capsys):
     assert capsys.readouterr().out.endswith(f"Next: {NAME}, in a.py.\n")
     main(["check", str(ROOT / "exercises")])
     assert re.search(r"Total +0/", capsys.readouterr().out)
+
+
+def test_the_terminal_says_why_an_imported_answer_earns_nothing(tmp_path, capsys):
+    work = write(tmp_path, {"hw.py": "from lesson_lib import value_iteration"})
+    assert main(["check", str(work)]) == 0
+    shown = capsys.readouterr().out
+    assert "`value_iteration` is imported" in shown
+    assert "Fill in" not in shown

@@ -79,6 +79,20 @@ def test_page_works_on_a_phone(phone, site, name):
     assert phone.evaluate(LAYOUT_FAULTS) == []
 
 
+def test_long_equations_break_only_on_a_phone(phone, site):
+    open_page(phone, site / "lessons/04_value_iteration.html")
+    phone.evaluate(UNFOLD)
+    total = phone.locator(".dp-wide").count()
+    assert total > 0
+    # 641 is the narrowest page without breaks; at 960 and 1200 a sidebar takes its share.
+    for width, broken in [(390, total), (641, 0), (960, 0), (1200, 0)]:
+        phone.set_viewport_size({"width": width, "height": 800})
+        assert phone.locator(".dp-narrow:visible").count() == broken
+        assert phone.locator(".dp-wide:visible").count() == total - broken
+        hidden = "boxes => Math.max(...boxes.map(box => box.scrollWidth - box.clientWidth))"
+        assert phone.locator("div.math").evaluate_all(hidden) <= 2
+
+
 def test_the_layout_check_sees_a_collision_in_a_later_frame(phone):
     def draw(x):
         words = views.svg.text(20, 10, "one") + views.svg.text(x, 10, "two")

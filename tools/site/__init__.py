@@ -4,7 +4,7 @@ from typing import Any
 
 from sphinx.application import Sphinx
 
-from tools.site import exercises, links, markup, solutions
+from tools.site import exercises, links, markup, maths, solutions
 
 
 def drop_thebe_scripts(
@@ -44,8 +44,9 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("doctree-read", exercises.lift_points)
     app.connect("doctree-read", exercises.style_options)
     app.connect("doctree-read", markup.style_callouts)
-    app.connect("doctree-read", markup.unwrap_maths)
-    app.connect("doctree-read", markup.bind_punctuation)
+    app.connect("doctree-read", maths.offer_breaks)
+    app.connect("doctree-read", maths.unwrap)
+    app.connect("doctree-read", maths.bind_punctuation)
     app.connect("doctree-read", markup.bind_short_code)
     app.connect("doctree-read", markup.describe_figures)
     app.connect("doctree-read", solutions.hide_from_search)

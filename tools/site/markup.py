@@ -32,35 +32,6 @@ def style_callouts(app: Sphinx, doctree: nodes.document) -> None:
             quote["classes"] += ["dp-callout", f"dp-{CALLOUTS.get(word, 'note')}"]
 
 
-def unwrap_maths(app: Sphinx, doctree: nodes.document) -> None:
-    """Hand display maths to MathJax as it was written, as JupyterLab does.
-
-    Sphinx would put anything with a line break in a `split`, where a tag is an error.
-    """
-    opening, closing = app.config.mathjax_display
-    for block in doctree.findall(nodes.math_block):
-        if not block["nowrap"] and not block["number"]:  # only Sphinx can place its own numbers
-            block["nowrap"] = True  # which drops the delimiters too
-            block[:] = [nodes.Text(opening + block.astext() + closing)]
-
-
-def bind_punctuation(app: Sphinx, doctree: nodes.document) -> None:
-    """A browser may break a line on either side of inline maths, which strands a comma."""
-    for maths in list(doctree.findall(nodes.math)):
-        siblings, at = maths.parent, maths.parent.index(maths)
-        before = siblings[at - 1] if at else None
-        after = siblings[at + 1] if at + 1 < len(siblings) else None
-        group = nodes.inline(classes=["dp-unbroken"])
-        siblings[at] = group
-        if isinstance(before, nodes.Text) and before.endswith("("):
-            siblings[at - 1] = nodes.Text(before[:-1])
-            group += nodes.Text("(")
-        group += maths
-        if isinstance(after, nodes.Text) and (marks := re.match(r"[.,;:?)]+", after)):
-            siblings[at + 1] = nodes.Text(after[marks.end() :])
-            group += nodes.Text(marks[0])
-
-
 def bind_short_code(app: Sphinx, doctree: nodes.document) -> None:
     """Keep `len(P) - 1` on one line. A table's columns are too narrow for that."""
     for code in doctree.findall(nodes.literal):

@@ -136,7 +136,7 @@ likeliest_cause = Classify(
     items={
         "ash": ("step size", "It stalls, but is exact once the noise is gone. Let alpha decay."),
         "birch": ("bug", "With every action tried and no noise, correct code would be exact."),
-        "cedar": ("too little data", "Its gap is still falling as sampling noise should."),
+        "cedar": ("too little data", "Its error is still falling as sampling noise should."),
         "damson": ("exploration", "Some action was never tried, so its entry was never learnt."),
     },
 )
