@@ -47,7 +47,8 @@ def asynchronous_steps(
     mdp: MDP, gamma: float, states: Iterable[int], start: ArrayLike | None = None
 ) -> Iterator[Step]:
     """Update the given states in turn, each from the newest values, until they run out."""
-    model, gamma, states = choices(mdp), as_fraction(gamma, "gamma"), _checked(states, mdp)
+    gamma, states = as_fraction(gamma, "gamma"), _checked(states, mdp)
+    model = choices(mdp)
     step = Step(as_values(start, mdp.n_states))
     values = step.values.tolist()
     yield step
@@ -84,7 +85,8 @@ def random_steps(
 
 def prioritised_steps(mdp: MDP, gamma: float, start: ArrayLike | None = None) -> Iterator[Step]:
     """Always update the state whose value would change most. Ends if none would change."""
-    model, gamma = choices(mdp), as_fraction(gamma, "gamma")
+    gamma = as_fraction(gamma, "gamma")
+    model = choices(mdp)
     readers = _predecessors(model)  # for each state, the pairs that can lead to it
     step = Step(as_values(start, mdp.n_states))
     values = step.values.tolist()

@@ -132,7 +132,8 @@ def monte_carlo_steps(
     simulator: Simulator, policy: ArrayLike, gamma: float, *, batch: int = 100
 ) -> Iterator[Estimate]:
     """First-visit Monte Carlo: V(s) is the mean of the returns that followed s."""
-    act, gamma, S = simulator.following(policy), as_fraction(gamma, "gamma"), len(simulator.allowed)
+    gamma = as_fraction(gamma, "gamma")
+    act, S = simulator.following(policy), len(simulator.allowed)
     V, visits = [0.0] * S, [0] * S
     for episodes in count(0, as_count(batch, "batch")):
         yield Estimate(np.array(V), np.array(visits), episodes)
@@ -156,13 +157,15 @@ def td_steps(
 ) -> Iterator[Estimate]:
     """TD(0): after each move, shift V(s) towards the reward plus the next state's estimate."""
     _check_step_size(alpha)
-    act, gamma, S = simulator.following(policy), as_fraction(gamma, "gamma"), len(simulator.allowed)
+    gamma = as_fraction(gamma, "gamma")
+    act, S = simulator.following(policy), len(simulator.allowed)
     V, visits = [0.0] * S, [0] * S
     for episodes in count(0, as_count(batch, "batch")):
         yield Estimate(np.array(V), np.array(visits), episodes)
         for _ in range(batch):
-            for s, _, reward, after, terminated, _ in simulator.episode(act):
-                target = reward if terminated else reward + gamma * V[after]
+            for move in simulator.episode(act):
+                future = 0.0 if move.terminated else V[move.next_state]
+                s, target = move.state, move.reward + gamma * future
                 visits[s] += 1
                 V[s] += alpha(visits[s]) * (target - V[s])
 
@@ -183,9 +186,10 @@ def q_learning_steps(
 ) -> Iterator[Estimate]:
     """Q-learning: act epsilon-greedily, and after each move shift Q(s, a) towards its target."""
     _check_step_size(alpha)
+    gamma = as_fraction(gamma, "gamma")
     Q = np.where(simulator.allowed, 0.0, -np.inf).tolist()
     visits = [[0] * len(row) for row in Q]
-    act, gamma = simulator.epsilon_greedy(Q, epsilon), as_fraction(gamma, "gamma")
+    act = simulator.epsilon_greedy(Q, epsilon)
     for episodes in count(0, as_count(batch, "batch")):
         yield Estimate(np.array(Q), np.array(visits), episodes)
         for _ in range(batch):

@@ -9,6 +9,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from bs4 import BeautifulSoup
 
 from lesson_lib import (
     MDP,
@@ -206,3 +207,10 @@ def test_a_final_payment_in_a_terminal_state_is_refused():
     """It would go to those who arrive on the last step, and not to those who arrive sooner."""
     with pytest.raises(ValueError, match="state 15 is terminal"):
         backward_induction(SLIPPERY, 10, final=np.arange(16) == 15)
+
+
+def test_a_report_says_the_same_on_a_page_as_in_print():
+    report = solve(envs.gridworld(2), 0.9).report()
+    page = BeautifulSoup(report._repr_html_(), "html.parser")
+    assert page.get_text(" ").split() == report.split()
+    assert [label.text for label in page.select("b")][:2] == ["Problem", "Method"]
