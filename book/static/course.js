@@ -7,7 +7,10 @@ document.addEventListener("DOMContentLoaded", () => {
   mode.dataset.bsTitle = "Colour mode";
   // The course's title would otherwise lie in no landmark.
   document.querySelector(".navbar-brand").parentElement.role = "banner";
-  document.querySelector("#pst-header").remove();
+  // The theme's spare header would be a second banner. It must stay, to be measured on a resize.
+  const spare = document.querySelector("#pst-header");
+  spare.replaceChildren();
+  spare.hidden = true;
 });
 
 // Two things that a browser refuses to do for a site opened from disk.

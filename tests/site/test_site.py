@@ -91,6 +91,8 @@ def test_long_equations_break_only_on_a_phone(phone, site):
         assert phone.locator(".dp-wide:visible").count() == total - broken
         hidden = "boxes => Math.max(...boxes.map(box => box.scrollWidth - box.clientWidth))"
         assert phone.locator("div.math").evaluate_all(hidden) <= 2
+    # The theme answers a resize after a pause, and `phone` must hear of any error in that.
+    phone.evaluate("new Promise(done => setTimeout(done, 1000))")
 
 
 def test_the_layout_check_sees_a_collision_in_a_later_frame(phone):
