@@ -41,7 +41,7 @@ class Bounds:
         cost, ceiling = self._costs
         if not residual < cost < np.inf or values[self._terminals].any():
             return by_discount
-        span = float(max(ceiling, values.max()) - values.min())
+        span = float(values.max(initial=ceiling) - values.min())
         return min(by_discount, span / (cost - residual))
 
     @property

@@ -84,7 +84,7 @@ def _from_the_end(task: Task) -> tuple[Method, Iterable[Step]]:
         return EXACT, []  # some states idle or diverge, which is for the exact finish to sort out
     # Taking the best immediate reward earns at least this much a step. At gamma 1 the number of
     # steps is a guess; a wrong one costs sweeps, not accuracy.
-    worst = min(0.0, greedy_sweep(mdp, 0.0, np.zeros(mdp.n_states))[0].min())
+    worst = greedy_sweep(mdp, 0.0, np.zeros(mdp.n_states))[0].min(initial=0.0)
     horizon = min(1 / (1 - gamma) if gamma < 1 else np.inf, max(4 * layout.depth, 1000))
     low = np.full(mdp.n_states, worst * horizon)
     low[ending[(mdp.ends[ending] == mdp.allowed[ending]).all(axis=1)]] = 0  # terminals, mostly

@@ -35,7 +35,8 @@ def refine(
         if gamma == 1:
             cycling = _cancelling_cycles(mdp, values, tol)
             generous[cycling] = 0
-            swing = -values.min(where=cycling.any(axis=1), initial=0)  # what staying might add
+            # What staying might add.
+            swing = -float(values.min(where=cycling.any(axis=1), initial=0))
         above = improve(paying(mdp, generous), gamma, step, progress)
         below = exact_values(paying(mdp, advantage - noise), step.actions, gamma)
         duration = np.abs(exact_values(paying(mdp, 1.0), above.actions, gamma)).max()

@@ -54,7 +54,9 @@ def synchronous_candidates(
 def _split(change: Floats, ahead: float) -> tuple[float, float, float]:
     """The sizes of a change and of its unshared part, and the sum of the shared parts to come."""
     low, high = change.min(), change.max()
-    size = max(high, -low)
+    size = float(max(high, -low))
     if not size < np.inf:
         raise FloatingPointError  # compiled and sparse code overflow silently
-    return (size, (high - low) / 2, ahead * (low + high) / 2) if ahead else (size, size, 0.0)
+    if not ahead:
+        return size, size, 0.0
+    return size, float((high - low) / 2), float(ahead * (low + high) / 2)
