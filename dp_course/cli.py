@@ -39,8 +39,8 @@ def run_check(options: argparse.Namespace) -> int:
 
 
 def run_submit(options: argparse.Namespace) -> int:
-    path, marks = submit(options.path, options.name, options.out)
-    show_progress(read_submission(path), marks)
+    path, packed, marks = submit(options.path, options.name, options.out)
+    show_progress(packed, marks)
     print(f"\nHand in this file: {path.resolve()}")
     return any_unmarked(marks)
 

@@ -9,14 +9,14 @@ from dp_course import __version__
 from dp_course.files import Refused, file_stem, written
 from dp_course.grading.entries import MANIFEST, is_zip
 from dp_course.grading.marking import mark_submission
-from dp_course.grading.submission import read_submission
+from dp_course.grading.submission import Submission, read_submission
 from dp_course.kinds.feedback import Mark
 
 FORMAT = 1
 
 
-def submit(work: Path, name: str, out: Path | None) -> tuple[Path, dict[str, Mark]]:
-    """Pack the notebooks and scripts in `work`. The marks are those of the zip itself."""
+def submit(work: Path, name: str, out: Path | None) -> tuple[Path, Submission, dict[str, Mark]]:
+    """Pack the notebooks and scripts in `work`. Return the zip, what it holds and its marks."""
     out = out or Path()
     if not is_zip(out.name):
         out /= f"{file_stem(name)}-dp-course.zip"
@@ -38,5 +38,6 @@ def submit(work: Path, name: str, out: Path | None) -> tuple[Path, dict[str, Mar
             archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
             for entry in submission.files:
                 archive.writestr(entry.name, entry.read())
-        marks = mark_submission(read_submission(draft))
-    return out, marks
+        packed = read_submission(draft)
+        marks = mark_submission(packed)
+    return out, packed, marks

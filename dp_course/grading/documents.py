@@ -5,9 +5,7 @@ import re
 from dataclasses import dataclass
 from importlib.util import decode_source
 
-from dp_course.grading.entries import (
-    Unreadable,
-)
+from dp_course.grading.entries import Unreadable
 from dp_course.grading.source import Cell
 
 NOTEBOOK_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"(cells|metadata|nbformat)"')

@@ -12,6 +12,7 @@ from dp_course.checks.sections import GRIDS, TABLES
 from dp_course.kinds.comparing import compare, show
 from dp_course.kinds.exercise import Case, Function, Mistake
 from dp_course.kinds.feedback import Listing, Section, Wrong
+from dp_course.kinds.library import WORLDS
 
 
 def merging(answer: Any, *args: Any) -> Any:
@@ -182,6 +183,6 @@ exercise = Function(
     cases=cases,
     judge=judge,
     driver=merging,
-    library=["lesson_lib.envs.*"],
+    library=WORLDS,
     mistakes=MISTAKES,
 )

@@ -10,7 +10,7 @@ from dp_course.checks.exact import Outcome, Table
 from dp_course.checks.sections import BUILDING, TERMINAL, UNDISCOUNTED
 from dp_course.kinds.comparing import as_numbers, as_parts, compare
 from dp_course.kinds.exercise import Case, Function, Mistake
-from dp_course.kinds.library import FROM_SCRATCH
+from dp_course.kinds.library import FROM_SCRATCH, WORLDS
 
 NEARLY_ONE = 1 - 1e-10  # keeps the linear systems of policies that never end solvable
 
@@ -151,6 +151,6 @@ exercise = Function(
     cases=cases,
     judge=judge,
     builds_on=["action_value_table", "greedy_policy"],
-    library=(*FROM_SCRATCH, "lesson_lib.envs.*"),
+    library=(*FROM_SCRATCH, *WORLDS),
     mistakes=MISTAKES,
 )
