@@ -1,16 +1,17 @@
 """Follow `%%writefile` and `%run`, by which a notebook keeps its code in scripts."""
 
+import ast
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from dp_course.grading.entries import MAX_FILES, refuse_past
 from dp_course.grading.modules import find
 from dp_course.grading.program import Program
-from dp_course.grading.source import WRITING_MAGICS, Cell, Statement, magic_in
+from dp_course.grading.source import WRITING_MAGICS, Cell, magic_in
 
 WORD = re.compile(r""""[^"]+"|'[^']+'|\S+""")
 
@@ -22,8 +23,8 @@ class FileMagic:
     written: str | None  # None for `%run`
 
 
-def file_magic(statement: Statement) -> FileMagic | None:
-    name, line, body = magic_in(statement.node)
+def file_magic(node: ast.AST | None) -> FileMagic | None:
+    name, line, body = magic_in(node)
     if name != "run" and name not in WRITING_MAGICS:
         return None
     words = WORD.findall(line)
@@ -37,9 +38,17 @@ def file_magic(statement: Statement) -> FileMagic | None:
     return None
 
 
+def indented_runs(notebook: Program) -> Iterator[str]:
+    """The scripts run inside a block. Whether and when they run cannot be told by reading."""
+    for statement in notebook.statements:
+        if statement.node and "run_line_magic" in statement.text:
+            inner = (node for node in ast.walk(statement.node) if node is not statement.node)
+            yield from (magic.path for magic in map(file_magic, inner) if magic)
+
+
 def followed(notebook: Program) -> Program:
     """The notebook as it runs from top to bottom, with each script's statements where it is run."""
-    magics = [file_magic(statement) for statement in notebook.statements]
+    magics = [file_magic(statement.node) for statement in notebook.statements]
     if not any(magics):
         return notebook
     whole = Program(notebook.name, [], notebook.chapter)

@@ -39,7 +39,7 @@ def work_in(notebook: Program, folder: Path) -> Submission:
     steps = (Step(notebook, index) for index in range(len(notebook.statements)))
     modules = {name for step in steps for name in imported_by(step)}
     tops = {name for name in modules if name.isidentifier()} - {"dp_course", "lesson_lib"}
-    magics = filter(None, map(file_magic, notebook.statements))
+    magics = filter(None, (file_magic(statement.node) for statement in notebook.statements))
     names = [*(f"{top}.py" for top in tops), *(magic.path for magic in magics)]
     names += (name for top in tops for name in scripts_in(folder, f"{top}/**/*.py"))
     beside = Submission()

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 MAX_REPAIRS = 200  # magics and syntax errors in one cell; past this the cell is left out
 PYTHON_MAGICS = ("time", "capture", "prun")  # cell magics whose body is ordinary Python
 WRITING_MAGICS = ("writefile", "file")
-RUN = re.compile(r"%?run\s+(?![=(])(.*)")  # IPython lets the % be left off
+RUN = re.compile(r"(\s*)%?run\s+(?![=(])(.*)")  # IPython lets the % be left off
 MAGIC = re.compile(r"(\s*)(?:%time\s+(.*)|[%!?].*|[\w, ]+=\s*[%!].*|[\w.]+\?\??\s*)")
 BLOCK_START = re.compile(r"(?!else\b|elif\b|except\b|finally\b)[^\s#)\]}]")
 
@@ -73,7 +73,7 @@ def repair(cell: Cell, lines: list[str], error: SyntaxError) -> Iterator[Stateme
     """Remove the cause of `error` from `lines`, and yield the block that was lost, if any."""
     at = min(error.lineno or 1, len(lines)) - 1
     if run := RUN.fullmatch(lines[at]):
-        lines[at] = f"get_ipython().run_line_magic('run', {run[1]!r})"
+        lines[at] = f"{run[1]}get_ipython().run_line_magic('run', {run[2]!r})"
         return
     if magic := MAGIC.fullmatch(lines[at]):
         lines[at] = magic[1] + (magic[2] or "pass")
@@ -88,7 +88,7 @@ def repair(cell: Cell, lines: list[str], error: SyntaxError) -> Iterator[Stateme
     yield Statement(cell.place, cell.first_line + start, text, None, message, at - start + 1)
 
 
-def magic_in(node: ast.stmt | None) -> tuple[str, str, str]:
+def magic_in(node: ast.AST | None) -> tuple[str, str, str]:
     """The name, line and body of a magic, as a .py export spells it. Empty for other code."""
     match node:
         case ast.Expr(ast.Call(ast.Attribute(attr="run_cell_magic" | "run_line_magic"), parts)):

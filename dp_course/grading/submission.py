@@ -15,13 +15,21 @@ from dp_course.grading.entries import (
     is_work,
     refuse_past,
 )
-from dp_course.grading.magics import followed
+from dp_course.grading.magics import followed, indented_runs
 from dp_course.grading.program import Program
 
 MAX_CODE = 2**20  # characters of code in one file
 MAX_ALL_CODE = 4 * MAX_CODE
 MAX_NAME = 100
 MAX_WARNINGS = 3
+NOT_FOUND = (
+    "there is no `.py` file of that name with your work. If an answer needs it, add the file, or "
+    "copy its code into a cell."
+)
+INDENTED = (
+    "it is indented, so the grader cannot tell whether it runs. If an answer needs it, move it "
+    "out of its block."
+)
 
 
 @dataclass
@@ -34,12 +42,13 @@ class Submission:
     @property
     def warnings(self) -> list[str]:
         """Code that is missing. It may be no part of any answer, so it leaves the marks alone."""
-        missing = dict.fromkeys((p.name, path) for p in self.programs for path in p.not_found)
-        return [
-            f"`%run {path}`, in {name}, was left out: there is no `.py` file of that name with "
-            "your work. If an answer needs it, add the file, or copy its code into a cell."
-            for name, path in list(missing)[:MAX_WARNINGS]
-        ]
+        missing = (
+            f"`%run {path}`, in {program.name}, was left out: {cause}"
+            for program in self.programs
+            for paths, cause in [(program.not_found, NOT_FOUND), (indented_runs(program), INDENTED)]
+            for path in paths
+        )
+        return list(dict.fromkeys(missing))[:MAX_WARNINGS]
 
 
 def read_submission(path: Path) -> Submission:

@@ -73,6 +73,16 @@ class Borrowed(BaseException):
     """The answer called a library function that does the exercise for it."""
 
 
+def nothing(*_: object, **__: object) -> None:
+    """Stands in for what only a notebook can do."""
+
+
+def get_ipython() -> object:
+    """Notebooks ask for their shell to detect Colab, and exports spell every magic with it."""
+    calls = ("run_line_magic", "run_cell_magic", "system", "getoutput")
+    return types.SimpleNamespace(config={}, **dict.fromkeys(calls, nothing))
+
+
 class Session:
     """One exercise's namespace, and the requests that act on it."""
 
@@ -84,6 +94,7 @@ class Session:
     def reset(self, library: list[str]) -> None:
         sys.modules["__learner__"] = module = types.ModuleType("__learner__")
         self.names = vars(module)
+        self.names["get_ipython"] = get_ipython
         self.library = library
         self.borrowed = ""
         while self.modules:
@@ -218,9 +229,7 @@ def main() -> None:
         os.dup2(nowhere, stream)
 
     sys.modules["dp_course"] = course = types.ModuleType("dp_course")
-    vars(course).update(
-        check=lambda *_, **__: None, when_ready=lambda: contextlib.suppress(NotImplementedError)
-    )
+    vars(course).update(check=nothing, when_ready=lambda: contextlib.suppress(NotImplementedError))
     # A background job inherits "ignore Ctrl-C", which would disarm interrupt_main.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     gc.freeze()

@@ -13,6 +13,8 @@ from tests.grader.test_submissions import BAD, GOOD, NAME, WITH_CONSTANT, mark, 
 EXPORTER = PythonExporter()
 WRITE = "%%writefile x.py\n"
 START = "START = [0.0]"
+FOR_COLAB = "if 'google.colab' in str(get_ipython()):\n    !echo Colab"
+INDENTED = "try:\n    %run x.py\nexcept OSError:\n    pass"
 # The cells, and the files beside them.
 RIGHT = {
     "written": ([WRITE + GOOD], {}),
@@ -32,6 +34,10 @@ RIGHT = {
     "run, and imports": (["run x"], {"x.py": f"from y import *\n{WITH_CONSTANT}", "y.py": START}),
     "imported": ([f"from x import {NAME}"], {"x.py": GOOD}),
     "beside a missing file": (["%run missing.py", GOOD], {}),
+    "run as main": (["if __name__ == '__main__':\n    %run y", WITH_CONSTANT], {"y.py": START}),
+    "beside a run that never happens": ([GOOD, "if False:\n    %run y"], {"y.py": "other = 1"}),
+    "in a block with magics": ([f"if True:\n    !echo\n    %pwd\n    {START}", WITH_CONSTANT], {}),
+    "after looking for Colab": ([f"{FOR_COLAB}\nelse:\n    {START}", WITH_CONSTANT], {}),
 }
 
 
@@ -78,6 +84,7 @@ def test_check_agrees_in_a_running_notebook_and_with_the_files_that_it_leaves(tm
         (["", f"{WRITE}def {NAME}(*_):\n    return 1 / 0"], {}, "cell 2, line 3"),
         (["%run x.py", WITH_CONSTANT], {"x.py": "START = 1 / 0"}, "x.py, line 1"),
         (["%run x.py", WITH_CONSTANT], {}, "`%run x.py`, in hw.ipynb, was left out"),
+        ([INDENTED, WITH_CONSTANT], {"x.py": START}, "was left out: it is indented"),
         (["%run a.ipynb"], {}, "`%run a.ipynb`, in hw.ipynb, was left out"),
         ([f"%%writefile notes.txt\n{GOOD}", "%run", "%%writefile"], {}, "Fill in"),
         ([WRITE + edit(GOOD, NAME, "other"), "%run x.py"], {}, "Fill in"),
