@@ -22,6 +22,35 @@ def lot_dynamics(max_cars: int, requests: float, returns: float) -> tuple[Floats
     return evening, rented
 
 
+def mornings(max_cars: int, max_move: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each state and action: whether the move is allowed, and the cars then at each lot."""
+    n = max_cars + 1
+    first, second = np.divmod(np.arange(n * n)[:, None], n)
+    move = np.arange(-max_move, max_move + 1)
+    allowed = (move <= first) & (-move <= second)
+    return allowed, np.clip(first - move, 0, max_cars), np.clip(second + move, 0, max_cars)
+
+
+def rental_arrays(
+    max_cars: int,
+    max_move: int,
+    requests: tuple[float, float],
+    returns: tuple[float, float],
+    price: float,
+    move_cost: float,
+) -> tuple[Floats, Floats, np.ndarray]:
+    """The business as `P[s, a, s']`, `R[s, a]` and `allowed[s, a]`."""
+    allowed, morning_1, morning_2 = mornings(max_cars, max_move)
+    evening_1, rented_1 = lot_dynamics(max_cars, requests[0], returns[0])
+    evening_2, rented_2 = lot_dynamics(max_cars, requests[1], returns[1])
+
+    # The lots are independent during the day, so their probabilities multiply.
+    P = evening_1[morning_1][..., :, None] * evening_2[morning_2][..., None, :]
+    income = price * (rented_1[morning_1] + rented_2[morning_2])
+    R = income - move_cost * np.abs(np.arange(-max_move, max_move + 1))
+    return P.reshape(*allowed.shape, -1), R, allowed
+
+
 def jacks_rental(
     max_cars: int = 20,
     max_move: int = 5,
@@ -53,24 +82,15 @@ def jacks_rental(
     >>> jacks_rental()
     MDP(n_states=441, n_actions=11)
     """
-    n = as_count(max_cars, "max_cars") + 1
-    n_moves = 2 * as_count(max_move, "max_move", least=0) + 1
+    max_cars, max_move = as_count(max_cars, "max_cars"), as_count(max_move, "max_move", least=0)
+    n, n_moves = max_cars + 1, 2 * max_move + 1
     check_size(n * n, n_moves, n**4 * n_moves)
     if np.shape(requests) != (2,) or np.shape(returns) != (2,):
         raise ValueError("requests and returns must each be a pair: one mean for each lot.")
-    evening_1, rented_1 = lot_dynamics(max_cars, requests[0], returns[0])
-    evening_2, rented_2 = lot_dynamics(max_cars, requests[1], returns[1])
+    P, R, allowed = rental_arrays(max_cars, max_move, requests, returns, price, move_cost)
 
-    first, second = np.divmod(np.arange(n * n)[:, None], n)
-    move = np.arange(-max_move, max_move + 1)
-    allowed = (move <= first) & (-move <= second)
-    morning_1 = np.clip(first - move, 0, max_cars)
-    morning_2 = np.clip(second + move, 0, max_cars)
-
-    # The lots are independent during the day, so their probabilities multiply.
-    P = evening_1[morning_1][..., :, None] * evening_2[morning_2][..., None, :]
-    paid_moves = np.abs(move) - np.clip(move, 0, as_count(free_moves, "free_moves", least=0))
+    # The two extra rules change what the night costs, and leave the probabilities alone.
+    _, morning_1, morning_2 = mornings(max_cars, max_move)
+    free = np.arange(-max_move, max_move + 1).clip(0, as_count(free_moves, "free_moves", least=0))
     full_lots = (morning_1 > parking_limit).astype(int) + (morning_2 > parking_limit)
-    income = price * (rented_1[morning_1] + rented_2[morning_2])
-    R = income - move_cost * paid_moves - parking_cost * full_lots
-    return MDP.from_arrays(P.reshape(n * n, n_moves, n * n), R, allowed)
+    return MDP.from_arrays(P, R + move_cost * free - parking_cost * full_lots, allowed)
