@@ -12,7 +12,7 @@ from tqdm import tqdm
 from dp_course import __version__
 from dp_course.classroom.exports import Export
 from dp_course.classroom.gradebook import fill_in
-from dp_course.classroom.handins import HandIn, find_handins
+from dp_course.classroom.handins import HandIn, canvas_notes, find_handins
 from dp_course.classroom.output import RECORD, earlier_place, staged
 from dp_course.classroom.pages import as_superseded, summary_page
 from dp_course.classroom.pool import Marker, mark_all
@@ -45,9 +45,9 @@ def grade(
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
         scratch = Path(temporary)
         prefix = bubblewrap([source, out, scratch]) if isolated else []
-        (scratch / "class").mkdir()
         ignored = [out, *([export.path.resolve()] if export else [])]
-        handins = find_handins(source, scratch / "class", ignored)
+        from_canvas = export is not None and export.platform == "canvas"
+        handins = find_handins(source, scratch / "class", ignored, from_canvas)
         with staged(out, source) as draft:
             results = mark_class(Marker(ids, seed, prefix), handins, jobs, scratch, draft)
             settle_repeats(results)
@@ -55,7 +55,7 @@ def grade(
             for page in (draft / result.page for result in results if result.superseded_by):
                 write_page(page, as_superseded(page.read_text("utf-8")))
             notes = [f"{result.student}: {result.note}" for result in results if result.note]
-            notes += unmatched
+            notes += unmatched if from_canvas else [*unmatched, *canvas_notes(handins)]
             write_grades(draft / "grades.csv", results, ids)
             write_page(draft / "summary.html", summary_page(results, notes, seed))
             record = {"course": __version__, "seed": seed, "isolated": isolated, "exercises": ids}

@@ -6,6 +6,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from pathlib import Path, PurePosixPath
 
 from dp_course.classroom.output import RECORD
@@ -38,19 +39,28 @@ class HandIn:
         return "; ".join(path.name for path in self.parts.values())
 
 
-def find_handins(source: Path, scratch: Path, ignored: Collection[Path] = ()) -> list[HandIn]:
-    """The submissions in a folder or zip. A zip is unpacked into `scratch`."""
-    if source.is_dir():
-        paths = listing(source, ignored)
-        if len(paths) == 1 and is_download(paths[0]):
-            paths = unpack(paths[0], scratch)
-    elif is_zip(source.name):
-        paths = unpack(source, scratch)
-    else:
-        paths = [source]
-    if not paths:
+def find_handins(
+    source: Path, scratch: Path, ignored: Collection[Path] = (), from_canvas: bool = False
+) -> list[HandIn]:
+    """The submissions in a folder or zip, and in any downloads there. Zips go into `scratch`."""
+    paths = opened(source, scratch / "source", ignored)
+    downloads = [path for path in paths if is_download(path, alone=len(paths) == 1)]
+    found = by_learner([path for path in paths if path not in downloads], from_canvas)
+    for number, download in enumerate(downloads):
+        found += by_learner(opened(download, scratch / str(number), ignored), from_canvas)
+    if not found:
         raise Refused(f"There are no submissions in {source}.")
-    canvas = canvas_files(paths)
+    return found
+
+
+def opened(source: Path, scratch: Path, ignored: Collection[Path]) -> list[Path]:
+    if source.is_dir():
+        return listing(source, ignored)
+    return unpack(source, scratch) if is_zip(source.name) else [source]
+
+
+def by_learner(paths: list[Path], from_canvas: bool) -> list[HandIn]:
+    canvas = canvas_files(paths, from_canvas)
     found: dict[object, HandIn] = {}
     for path in paths:
         if moodle := MOODLE.fullmatch(path.name):
@@ -82,21 +92,55 @@ def canvas_name(name: str) -> re.Match[str] | None:
     return CANVAS_ANONYMOUS.fullmatch(name) or CANVAS.fullmatch(name)
 
 
-def canvas_files(paths: list[Path]) -> dict[Path, re.Match[str]]:
-    """Canvas numbers every file apart, so hw_1_2_ada.py and hw_1_2_bob.py are not its names."""
+def canvas_files(paths: list[Path], from_canvas: bool) -> dict[Path, re.Match[str]]:
+    """The files that Canvas named. A class's own convention can look much the same."""
     found = {path: match for path in paths if (match := canvas_name(path.name)) and path.is_file()}
+    # Canvas numbers every file apart, so hw_1_2_ada.py and hw_1_2_bob.py are not its names.
     numbers = Counter((match["id"], match["number"]) for match in found.values())
-    return {path: each for path, each in found.items() if numbers[each["id"], each["number"]] == 1}
+    found = {path: each for path, each in found.items() if numbers[each["id"], each["number"]] == 1}
+    # Nor are hw_1_1001_ada.py and hw_1_1002_bob.py the work of one learner, called hw.
+    joins_files = len({match["id"] for match in found.values()}) < len(found)
+    return found if from_canvas or not joins_files or name_a_class(found.values()) else {}
 
 
-def is_download(path: Path) -> bool:
-    """Whether this is a platform's zip of a class, rather than one learner's."""
+def name_a_class(names: Collection[re.Match[str]]) -> bool:
+    """Whether these differ where Canvas puts the learner, and so have no common prefix there."""
+    return all(len({each[part].casefold() for each in names}) > 1 for part in ("name", "id"))
+
+
+def canvas_notes(handins: list[HandIn]) -> list[str]:
+    """Say how names like Canvas's were read, when no gradebook confirms where they came from."""
+    notes = []
+    if joined := [each for each in handins if each.platform == "canvas" and len(each.parts) > 1]:
+        notes.append(
+            f"Files named as Canvas names them were grouped by learner, such as {joined[0].files}. "
+            "If those are different learners' work, put each in a folder of its own."
+        )
+    if apart := [each for each in handins if not each.platform and canvas_name(each.files)]:
+        notes.append(
+            f"{apart[0].files} and the files named like it were each taken for one learner's work. "
+            "If they came from Canvas, add --canvas with your gradebook."
+        )
+    return notes
+
+
+def is_download(path: Path, alone: bool) -> bool:
+    """Whether this zip or folder is a platform's download of a class, rather than one learner's."""
+    if MOODLE.fullmatch(path.name) or (canvas_name(path.name) and path.is_file()):
+        return False
     try:
-        with zipfile.ZipFile(path) as archive:
-            tops = {name.partition("/")[0] for name in archive.namelist()}
+        if path.is_dir():
+            tops = {each.name for each in listing(path)}
+        else:
+            with zipfile.ZipFile(path) as archive:
+                tops = {name.partition("/")[0] for name in archive.namelist()}
     except DAMAGE:
         return False
-    return bool(tops) and all(MOODLE.fullmatch(top) or canvas_name(top) for top in tops)
+    tops = set(filterfalse(is_skipped, tops))
+    if tops and all(map(MOODLE.fullmatch, tops)):
+        return True
+    names = list(filter(None, map(canvas_name, tops)))
+    return 0 < len(names) == len(tops) and (alone or name_a_class(names))
 
 
 def unpack(source: Path, scratch: Path) -> list[Path]:
@@ -113,7 +157,7 @@ def unpack(source: Path, scratch: Path) -> list[Path]:
                     extract(archive, member, scratch / name, is_wanted(name))
     except DAMAGE as error:
         raise Refused(f"{source} cannot be read: {error}") from error
-    paths = listing(scratch)
+    paths = listing(scratch) if scratch.is_dir() else []
     if len(paths) == 1 and paths[0].is_dir() and not MOODLE.fullmatch(paths[0].name):
         return listing(paths[0])  # somebody zipped the folder itself
     return paths

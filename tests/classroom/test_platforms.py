@@ -94,6 +94,15 @@ def test_moodle_from_download_to_worksheet(tmp_path, isolation):
             [("anon_x1Y2z",) * 2, ("anon_12345",) * 2],
         ),
         (["hw_1_2_ann.py", "hw_1_2_bo.py"], [("hw_1_2_ann", ""), ("hw_1_2_bo", "")]),
+        (["hw_1_7_ann.py", "HW_1_8_bo.py"], [("HW_1_8_bo", ""), ("hw_1_7_ann", "")]),
+        (
+            ["lab_1_7_ann.py", "lab_1_8_bo.py", "lab_2_9_cy.py"],
+            [("lab_1_7_ann", ""), ("lab_1_8_bo", ""), ("lab_2_9_cy", "")],
+        ),
+        (["ann_1_7_a.py", "ann_1_8_b.py", "bo_2_9_a.py"], [("ann", "1"), ("bo", "2")]),
+        (["all/ann_1_7_a.py", "all/bo_2_9_a.py", "cy.py"], [("cy", ""), ("ann", "1"), ("bo", "2")]),
+        (["all/A_5_assignsubmission_file/a.py", "cy.py"], [("cy", ""), ("A", "5")]),
+        (["ann/hw_1_2_a.py", "ann/hw_3_4_b.py", "cy.py"], [("ann", ""), ("cy", "")]),
         (["class/ann.py", "class/bo/a.py"], [("ann", ""), ("bo", "")]),
         ([f"ann_1_7_{'é' * 200}.py"], [("ann", "1")]),
     ],
@@ -120,6 +129,25 @@ def test_whose_files_these_are(names, learners, tmp_path):
 def test_canvas_exports_as_people_save_them(text, grade, tmp_path):
     grades, _ = filled(tmp_path, read_canvas, text, [result("z", 7, "canvas", "11")], "DP")
     assert grades[0] == grade
+
+
+def test_student_numbers_in_names_do_not_join_learners(tmp_path, isolation, capsys):
+    put(tmp_path, {"in/hw_11_1001_ann.py": GOOD, "in/hw_11_1002_bo.py": BAD, "export.csv": CANVAS})
+    rows = grade(tmp_path / "in", tmp_path / "out")
+    assert [row["total"] for row in rows] == ["10", "0"]
+    assert "If they came from Canvas, add --canvas" in capsys.readouterr().out
+    options = "--canvas", tmp_path / "export.csv", "--column", "dp"
+    assert [row["id"] for row in grade(tmp_path / "in", tmp_path / "out", *options)] == ["11"]
+
+
+def test_downloads_may_lie_beside_each_other_and_other_work(tmp_path, isolation, capsys):
+    first = {"ann_1_7_a.py": BAD, "bo_2_8_a.py": BAD, "bo_2_9_b.py": ""}
+    second = {"ann_LATE_1_10_a.py": GOOD, "di_LATE_3_11_a.py": GOOD}
+    files = {"first.zip": as_zip(first), "second.zip": as_zip(second), "cy.py": GOOD}
+    rows = grade(put(tmp_path / "in", files), tmp_path / "out")
+    marks = sorted((row["student"], row["total"]) for row in rows)
+    assert marks == [("ann", "0"), ("ann", "10"), ("bo", "0"), ("cy", "10"), ("di", "10")]
+    assert "grouped by learner, such as bo_2_8_a.py; bo_2_9_b.py" in capsys.readouterr().out
 
 
 def test_names_are_matched_but_never_guessed(tmp_path):
