@@ -5,24 +5,35 @@ import re
 import sys
 import zipfile
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from importlib.metadata import requires
 from pathlib import Path
 from typing import Any
 
 from dp_course.classroom import sandbox
 from dp_course.files import Refused, written
+from dp_course.grading.entries import DAMAGE
 from dp_course.grading.marking import mark_submission
 from dp_course.grading.report import message
 from dp_course.grading.submission import read_parts
 from dp_course.kinds.feedback import Mark
 
 FORMAT = 1
+SETTINGS = "private/settings.json"
 HERE = Path(__file__).parent
 LEFT_OUT = re.compile(r"(^|/)(__pycache__|material)/")
 
 
+def is_autograder(path: Path) -> bool:
+    with suppress(*DAMAGE), zipfile.ZipFile(path) as archive:
+        return SETTINGS in archive.namelist()
+    return False
+
+
 def write_autograder(out: Path, ids: Sequence[str], seed: int) -> None:
     """Answers may import what is in public/. Only root can read private/."""
+    if out.exists() and not is_autograder(out):
+        raise Refused(f"{out} exists and is not an autograder. Choose another name with --out.")
     needs = [line for line in requires("dp-course") or [] if "extra ==" not in line]
     settings = {"format": FORMAT, "seed": seed, "exercises": ids}
     with written(out) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -31,7 +42,7 @@ def write_autograder(out: Path, ids: Sequence[str], seed: int) -> None:
             script.create_system, script.external_attr = 3, 0o100755 << 16  # Unix, executable
             archive.writestr(script, (HERE / "autograder" / name).read_text("utf-8"))
         archive.writestr("requirements.txt", "\n".join(needs) + "\n")
-        archive.writestr("private/settings.json", json.dumps(settings, indent=1))
+        archive.writestr(SETTINGS, json.dumps(settings, indent=1))
         for place, package in {"private": HERE.parent, "public": sandbox.library()}.items():
             for path in sorted(package.rglob("*")):
                 name = path.relative_to(package.parent).as_posix()
@@ -61,7 +72,7 @@ def results(marks: Mapping[str, Mark]) -> dict[str, Any]:
 
 def run(root: Path) -> None:
     """Mark the submission in Gradescope's layout under `root`."""
-    settings = json.loads((root / "source/private/settings.json").read_text("utf-8"))
+    settings = json.loads((root / "source" / SETTINGS).read_text("utf-8"))
     try:
         prefix = sandbox.bubblewrap()
     except Refused:

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from dp_course.cli import main
-from tests.classroom.helpers import GOOD, NAME, evaluation, put
+from tests.classroom.helpers import GOOD, NAME, as_zip, evaluation, put
 
 IS_ROOT = sys.platform == "linux" and os.geteuid() == 0
 
@@ -34,6 +34,16 @@ def run(root, files, path):
     environment = {"AUTOGRADER": str(root), "PATH": path}
     subprocess.run([root / "run_autograder"], cwd=root, env=environment, check=True)
     return json.loads((root / "results/results.json").read_text("utf-8"))
+
+
+@pytest.mark.parametrize(
+    "content", [as_zip({"ann.py": GOOD}), b"student,total"], ids=["zip", "csv"]
+)
+def test_only_an_earlier_autograder_is_replaced(content, tmp_path, capsys):
+    other = put(tmp_path, {"other.zip": content}) / "other.zip"
+    assert main(["gradescope", "--out", str(other)]) == 1
+    assert other.read_bytes() == content and "not an autograder" in capsys.readouterr().err
+    assert [main(["gradescope", "--out", str(tmp_path / "a.zip")]) for _ in range(2)] == [0, 0]
 
 
 def test_results_follow_the_specification(root, isolation):
