@@ -1,13 +1,17 @@
 """Turn the bytes of a notebook or a script into cells."""
 
+import ast
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.util import decode_source
+from warnings import catch_warnings
 
-from dp_course.grading.entries import Unreadable
+from dp_course.grading.entries import Unreadable, refuse_past
 from dp_course.grading.source import Cell
 
+MAX_CODE = 2**20  # characters of code in one file
 NOTEBOOK_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"(cells|metadata|nbformat)"')
 CELL_MARK = re.compile(r"^(?=# In\[|# ?%%)", re.MULTILINE)
 
@@ -33,11 +37,19 @@ def read_script(data: bytes) -> Document:
         raise Unreadable(advice) from error
     if "\0" in text:
         raise Unreadable(advice)
+    refuse_past(len(text), MAX_CODE, "characters of code")
     cells, line = [], 1
-    for part in CELL_MARK.split(text):
+    # Marks help to contain a fault. In valid Python they are only comments, and may be anywhere.
+    for part in CELL_MARK.split(text) if CELL_MARK.search(text) and not parses(text) else [text]:
         cells.append(Cell("", part, line))
         line += part.count("\n")
     return Document(cells)
+
+
+def parses(text: str) -> bool:
+    with suppress(SyntaxError, RecursionError, MemoryError), catch_warnings(action="ignore"):
+        return bool(ast.parse(text))
+    return False
 
 
 def read_notebook(data: bytes) -> Document:

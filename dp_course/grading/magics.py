@@ -52,6 +52,7 @@ def followed(notebook: Program) -> Program:
     if not any(magics):
         return notebook
     whole = Program(notebook.name, [], notebook.chapter)
+    whole.is_history = notebook.is_history
     written: dict[str, Program] = {}
     runs_left = Counter(magic.path for magic in magics if magic and magic.written is None)
     for statement, magic in zip(notebook.statements, magics, strict=True):

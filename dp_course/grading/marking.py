@@ -15,8 +15,8 @@ from dp_course.kinds.exercise import Exercise, Function
 from dp_course.kinds.feedback import Listing, Mark
 
 FILE_RULE = (
-    "the chapter's own notebook wins, then a file outside any inner zip, "
-    "then the name that comes last alphabetically"
+    "the chapter's notebook or a copy of it wins, then a file outside any inner zip, then one "
+    "that keeps the course's name and folder, then the name that comes last alphabetically"
 )
 
 
@@ -58,11 +58,12 @@ def mark_exercise(exercise: Exercise, submission: Submission, runner: Runner, se
         advice = f"{todo} `{name}`, then check again."
         return no_points(exercise, "not_attempted", advice, *submission.warnings)
 
-    def rank(program: Program) -> tuple[bool, int, list[str], str]:
+    def rank(program: Program) -> tuple[bool, int, int, list[str], str]:
         path = PurePosixPath(program.name.casefold())
         stems = [PurePosixPath(part).stem for part in reversed(path.parts)]
-        own = program.chapter == checks.chapter_of(name)
-        return own, -str(path).count(".zip/"), stems, program.name
+        chapter = checks.chapter_of(name)
+        kept = (stems[:1] == [chapter]) + (stems[:2] == [chapter, "exercises"])
+        return program.chapter == chapter, -str(path).count(".zip/"), kept, stems, program.name
 
     ranked = sorted(holders, key=rank, reverse=True)
     for program in ranked:

@@ -30,6 +30,7 @@ def check(name: str) -> None:
     history = enumerate(shell.history_manager.input_hist_raw)
     cells = [Cell(f"cell [{count}]", text) for count, text in history]
     notebook = Program("this notebook", cells, checks.chapter_of(name))
+    notebook.is_history = True
     mark = mark_submission(work_in(notebook, Path.cwd()), [name])[name]
     display({"text/plain": as_text(name, mark), "text/html": as_html(name, mark)}, raw=True)
 

@@ -110,6 +110,7 @@ class Program:
         self.touching: dict[str, list[int]] = defaultdict(list)  # who binds or changes a name
         self.changes = Changes()
         self.imported = self.changes.imported
+        self.is_history = False  # of a running notebook, so it holds every version of each cell
         self.scripts: Sequence[Program] = ()  # those handed in with it, which it may import
         # The next three are filled in by magics.followed.
         self.included: list[tuple[int, Program]] = []  # scripts, after that many statements

@@ -21,6 +21,9 @@ def other_readings(program: Program, name: str, own: list[int]) -> list[tuple[li
     meddling = meddling_with(program, name, needed, read) - set(needed) - overwriting
     readings = [Reading(without=overwriting)] if overwriting.intersection(needed) else []
     readings += [Reading(meddling, overwriting)] if meddling else []
+    # In a history, a second definition may be an edit, whose first version will not be handed in.
+    reusing = frozenset() if program.is_history else reusing_later(program, own[-1]) - overwriting
+    readings += [Reading(without=reusing | overwriting)] if reusing.intersection(needed) else []
     found = [(own, reading) for reading in readings]
     functions = [index for index in own if not holds_result(program.statements[index].node)]
     return found + ([(functions, PLAINLY)] if functions and functions[-1] != own[-1] else [])
@@ -35,7 +38,7 @@ def holds_result(node: ast.stmt | None) -> bool:
 def overwriting_later(program: Program, definition: int) -> frozenset[int]:
     """Statements below the answer that take a name in passing, as `sum = 0` does.
 
-    A plain new definition of a helper or constant is meant, so it stays, right or wrong.
+    A plain new definition of a helper or constant may be a correction, so it stays.
     """
     taken = set().union(*(names.binds for names in program.names[: definition + 1]))
     found = set()
@@ -45,6 +48,18 @@ def overwriting_later(program: Program, definition: int) -> frozenset[int]:
         meant = isinstance(statement.node, SIMPLE) and not trying
         if names.binds & vars(builtins).keys() or (names.binds & taken and not meant):
             found.add(index)
+    return frozenset(found)
+
+
+def reusing_later(program: Program, definition: int) -> frozenset[int]:
+    """Statements below the answer that bind a name afresh, as a later exercise's helper may."""
+    taken: set[str] = set()
+    found = set()
+    for index, names in enumerate(program.names):
+        is_import = isinstance(program.statements[index].node, IMPORTS)
+        if index > definition and names.binds & taken and not is_import:
+            found.add(index)
+        taken |= names.binds
     return frozenset(found)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from dp_course.grading.documents import read_document
+from dp_course.grading.documents import MAX_CODE, read_document
 from dp_course.grading.entries import (
     DAMAGE,
     Entry,
@@ -18,7 +18,6 @@ from dp_course.grading.entries import (
 from dp_course.grading.magics import followed, indented_runs
 from dp_course.grading.program import Program
 
-MAX_CODE = 2**20  # characters of code in one file
 MAX_ALL_CODE = 4 * MAX_CODE
 MAX_NAME = 100
 MAX_WARNINGS = 3

@@ -92,9 +92,10 @@ class Session:
         self.reset([])
 
     def reset(self, library: list[str]) -> None:
-        sys.modules["__learner__"] = module = types.ModuleType("__learner__")
+        # The answer starts with what a notebook has, in a module of the same name.
+        sys.modules["__main__"] = module = types.ModuleType("__main__")
         self.names = vars(module)
-        self.names["get_ipython"] = get_ipython
+        self.names.update(display=nothing, get_ipython=get_ipython)
         self.library = library
         self.borrowed = ""
         while self.modules:

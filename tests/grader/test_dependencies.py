@@ -125,3 +125,11 @@ def test_check_in_a_notebook_sees_the_modules_beside_it(tmp_path):
     running = v4.new_notebook(cells=[v4.new_code_cell(cell) for cell in cells])
     NotebookClient(running, timeout=300).execute(cwd=tmp_path)
     assert "passed (10/10)" in running.cells[2].outputs[0].data["text/plain"]
+
+
+def test_check_in_a_notebook_does_not_pass_on_a_helper_since_edited(tmp_path):
+    edited = edit(BACKUP, " * (not done)", "")
+    cells = ["from dp_course import check", BACKUP, BODY, edited, f'check("{NAME}")']
+    running = v4.new_notebook(cells=[v4.new_code_cell(cell) for cell in cells])
+    NotebookClient(running, timeout=300).execute(cwd=tmp_path)
+    assert "failed (0/10)" in running.cells[-1].outputs[0].data["text/plain"]

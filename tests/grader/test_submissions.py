@@ -100,6 +100,15 @@ FORMS = {
     "tried out under its own name": [GOOD, f"{NAME} = {NAME}({{}}, [], 0.5, 1)"],
     "name reused for a result": [GOOD, f"V, {NAME} = [0.0], [1]"],
     "constant reused under main": ["START = [0.0]", WITH_CONSTANT, f"{MAIN}\n    START = []"],
+    "constant reused later": ["START = [0.0]", WITH_CONSTANT, "START = []"],
+    "helper's name reused later": [GOOD, "def backup(): pass\ndef count_sweeps(): backup()"],
+    "helper's name reused for data": [GOOD, "backup = [1]"],
+    "helper below, then reused": [f"{WITH_CONSTANT}\nSTART = [0.0]", "START = []"],
+    "corrected, then overwritten": ["START = []", WITH_CONSTANT, "START = [0.0]", "abs = 0"],
+    "displaying": [edit(GOOD, "    V = [", "    display(P)\n    V = [")],
+    "cell mark in a function": [edit(GOOD, "    V = [", "# %% sweeps\n#%%%%\n    V = [")],
+    "under main, with an else": [MAIN + GOOD.replace("\n", "\n    ") + "\nelse:\n    pass"],
+    "under main, reversed": ['if "__main__" == __name__:' + GOOD.replace("\n", "\n    ")],
     "built-in overwritten later": [GOOD, "abs = 0"],
     "constant overwritten by a failure": ["START = [0.0]", WITH_CONSTANT, "START = [input()]"],
     **{
@@ -137,12 +146,21 @@ def test_notebook_with_another_ending(name, tmp_path):
     [
         [GOOD, BAD],
         [GOOD, edit(BAD, NAME, "mine"), f"{NAME} = mine"],
-        ["START = [0.0]", WITH_CONSTANT, "START = []"],
     ],
-    ids=["answer", "assigned answer", "constant"],
+    ids=["answer", "assigned answer"],
 )
 def test_a_later_wrong_version_counts(cells, tmp_path):
     assert mark(write(tmp_path, {"a.ipynb": notebook(*cells)})).status == "failed"
+
+
+@pytest.mark.parametrize(
+    "old", ["exercises/01_evaluation_old", "exercises/01_evaluation-Copy1", "old/01_evaluation"]
+)
+def test_the_notebook_in_its_own_place_beats_a_copy_put_aside(old, tmp_path):
+    own = {"dp_course": {"chapter": "01_evaluation"}}
+    files = {f"{old}.ipynb": BAD, "exercises/01_evaluation.ipynb": GOOD}
+    result = mark(write(tmp_path, {name: notebook(code, **own) for name, code in files.items()}))
+    assert result.status == "passed" and f"not from {old}" in message(result)
 
 
 def test_export_from_jupyter(tmp_path):
