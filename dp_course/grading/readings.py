@@ -22,8 +22,9 @@ def other_readings(program: Program, name: str, own: list[int]) -> list[tuple[li
     readings = [Reading(without=overwriting)] if overwriting.intersection(needed) else []
     readings += [Reading(meddling, overwriting)] if meddling else []
     # In a history, a second definition may be an edit, whose first version will not be handed in.
-    reusing = frozenset() if program.is_history else reusing_later(program, own[-1]) - overwriting
-    readings += [Reading(without=reusing | overwriting)] if reusing.intersection(needed) else []
+    if not program.is_history:
+        reusing = reusing_later(program, name, own[-1]) - overwriting
+        readings += [Reading(without=reusing | overwriting)] if reusing.intersection(needed) else []
     found = [(own, reading) for reading in readings]
     functions = [index for index in own if not holds_result(program.statements[index].node)]
     return found + ([(functions, PLAINLY)] if functions and functions[-1] != own[-1] else [])
@@ -51,16 +52,29 @@ def overwriting_later(program: Program, definition: int) -> frozenset[int]:
     return frozenset(found)
 
 
-def reusing_later(program: Program, definition: int) -> frozenset[int]:
-    """Statements below the answer that bind a name afresh, as a later exercise's helper may."""
+def reusing_later(program: Program, name: str, definition: int) -> frozenset[int]:
+    """New definitions below the answer that are not its own concern, so are no corrections.
+
+    They come after its `check`, or serve a later function, as another exercise's helper does.
+    """
+    statements = list(enumerate(zip(program.statements, program.names, strict=True)))
+    last_use = {used: index for index, (_, names) in statements for used in names.reads_later}
     taken: set[str] = set()
-    found = set()
-    for index, names in enumerate(program.names):
-        is_import = isinstance(program.statements[index].node, IMPORTS)
-        if index > definition and names.binds & taken and not is_import:
-            found.add(index)
+    found, checked = set(), False
+    for index, (statement, names) in statements:
+        if index > definition and not isinstance(statement.node, IMPORTS):
+            checked = checked or is_check(statement.node, name)
+            if any(checked or last_use.get(each, 0) > index for each in names.binds & taken):
+                found.add(index)
         taken |= names.binds
     return frozenset(found)
+
+
+def is_check(node: ast.stmt | None, name: str) -> bool:
+    match node:
+        case ast.Expr(ast.Call(ast.Name("check"), [ast.Constant(checked)])):
+            return checked == name
+    return False
 
 
 def meddling_with(program: Program, name: str, needed: list[int], read: set[str]) -> frozenset[int]:

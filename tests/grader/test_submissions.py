@@ -44,6 +44,7 @@ def zipped(folder, files):
     return folder / "work.zip"
 
 
+CHECK = f'check("{NAME}")'
 MAIN = 'if __name__ == "__main__":'
 NOISE = [
     "%matplotlib inline\n!pip install nothing\nfiles = !ls\nlen?",
@@ -100,10 +101,10 @@ FORMS = {
     "tried out under its own name": [GOOD, f"{NAME} = {NAME}({{}}, [], 0.5, 1)"],
     "name reused for a result": [GOOD, f"V, {NAME} = [0.0], [1]"],
     "constant reused under main": ["START = [0.0]", WITH_CONSTANT, f"{MAIN}\n    START = []"],
-    "constant reused later": ["START = [0.0]", WITH_CONSTANT, "START = []"],
+    "constant reused later": ["START = [0.0]", WITH_CONSTANT, CHECK, "START = []"],
     "helper's name reused later": [GOOD, "def backup(): pass\ndef count_sweeps(): backup()"],
-    "helper's name reused for data": [GOOD, "backup = [1]"],
-    "helper below, then reused": [f"{WITH_CONSTANT}\nSTART = [0.0]", "START = []"],
+    "helper's name reused for data": [GOOD, CHECK, "backup = [1]"],
+    "helper below, then reused": [f"{WITH_CONSTANT}\nSTART = [0.0]", CHECK, "START = []"],
     "corrected, then overwritten": ["START = []", WITH_CONSTANT, "START = [0.0]", "abs = 0"],
     "displaying": [edit(GOOD, "    V = [", "    display(P)\n    V = [")],
     "cell mark in a function": [edit(GOOD, "    V = [", "# %% sweeps\n#%%%%\n    V = [")],
@@ -146,8 +147,10 @@ def test_notebook_with_another_ending(name, tmp_path):
     [
         [GOOD, BAD],
         [GOOD, edit(BAD, NAME, "mine"), f"{NAME} = mine"],
+        ["START = [0.0]", WITH_CONSTANT, "START = []", CHECK],
+        [GOOD, "def backup(*_): return 0", "backup()"],
     ],
-    ids=["answer", "assigned answer"],
+    ids=["answer", "assigned answer", "constant", "helper"],
 )
 def test_a_later_wrong_version_counts(cells, tmp_path):
     assert mark(write(tmp_path, {"a.ipynb": notebook(*cells)})).status == "failed"
