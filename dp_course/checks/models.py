@@ -89,6 +89,7 @@ def one_action_models() -> list[tuple[str, Table, float]]:
         ("an ending in a state that is worth something", table([end(1, 1)], [go(1, 5)]), 0.5),
         ("a loop, then a state that settles at once", table([go(0, 1)], [end(1, 0)]), 0.9),
         ("a state that settles at once, then a loop", table([end(0, 0)], [go(1, -1)]), 0.9),
+        ("two loops, of which one earns what the other loses", table([go(0, 1)], [go(1, -1)]), 0.5),
     ]
 
 

@@ -14,6 +14,7 @@ from dp_course.grading.report import as_html, message
 from dp_course.grading.source import Cell
 from dp_course.grading.submission import Submission, read_submission
 from dp_course.kinds.exercise import Function
+from dp_course.kinds.library import FROM_SCRATCH
 from dp_course.kinds.questions import Choice, Classify, Number
 from tests.grader.answers import listed
 from tools.make_exercises import ROOT, generated, is_solution, read_solutions
@@ -76,6 +77,8 @@ def test_exercise_is_complete(chapter, exercise):
         assert listed(chapter, "RIGHT").get(exercise.id), "no second right answer"
         shown = {mistake for mistake, _ in listed(chapter, "WRONG").get(exercise.id, [])}
         assert {mistake.id for mistake in exercise.mistakes} <= shown, "a mistake has no example"
+        if set(FROM_SCRATCH) <= set(exercise.library):
+            assert "nothing from `lesson_lib`" in own[0].source, "a ban is not stated"
         assert all(map(checks.stand_in, exercise.builds_on))
     if isinstance(exercise, Choice):
         assert all(option.why for option in exercise.options)

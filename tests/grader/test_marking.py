@@ -1,5 +1,6 @@
 """Limits, fairness between exercises, and what the feedback says."""
 
+import inspect
 import sys
 from dataclasses import replace
 
@@ -19,6 +20,7 @@ from dp_course.grading.submission import Submission
 from dp_course.kinds.exercise import Case, Function
 from dp_course.kinds.feedback import Section
 from dp_course.kinds.questions import Choice, Classify, Number, Option
+from lesson_lib import algorithms
 from tests.grader.answers import edit
 from tests.grader.answers.ch01_evaluation import BACKWARDS, EXACT, IN_PLACE
 from tests.grader.answers.ch02_improvement import LAST_OF_TIES, SEARCH
@@ -122,9 +124,19 @@ def test_an_import_is_no_answer(mark):
     assert "Only your own definition" in message(result)
 
 
-def test_the_librarys_model_may_be_used(mark):
-    source = edit(IN_PLACE, "[0.0] * len(P)", "[0.0] * MDP.from_table(P).n_states")
-    assert mark("evaluate_policy", "from lesson_lib import *", source).status == "passed"
+def test_the_librarys_views_may_be_used(mark):
+    source = edit(IN_PLACE, "    V = [", "    print(views.fmt(gamma))\n    V = [")
+    assert mark("evaluate_policy", "from lesson_lib import views", source).status == "passed"
+
+
+def test_code_pasted_from_a_lesson_earns_nothing(mark):
+    wrapper = (
+        "def policy_iteration(P, gamma):\n"
+        "    *_, last = policy_iteration_steps(MDP.from_table(P), gamma)\n"
+        "    return last.values, last.policy"
+    )
+    result = mark("policy_iteration", inspect.getsource(algorithms), wrapper)
+    assert result.score == 0 and "hands the work to the library" in message(result)
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from dp_course.checks.models import end, go, table
 from dp_course.checks.sections import BELLMAN_EQUATION, ITERATING
 from dp_course.kinds.comparing import compare
 from dp_course.kinds.exercise import Case, Function, Mistake
+from dp_course.kinds.library import FROM_SCRATCH
 
 
 def case_of(
@@ -109,5 +110,6 @@ exercise = Function(
     cases=cases,
     judge=judge,
     stand_in=stand_in,
+    library=FROM_SCRATCH,
     mistakes=MISTAKES,
 )

@@ -12,7 +12,7 @@ from dp_course.checks.exact import Table
 from dp_course.checks.models import end, go, table
 from dp_course.checks.sections import ENDING, LOOP
 from dp_course.kinds.exercise import ENDLESS, Case, Function, Mistake, Stuck
-from dp_course.kinds.library import SOLVERS
+from dp_course.kinds.library import FROM_SCRATCH
 
 LOOSEST_THETA = 1e-3  # an answer may evaluate by sweeps, to this theta or a smaller one
 MAX_ROUNDS = 20
@@ -149,6 +149,6 @@ exercise = Function(
         "greedy_policy",
         "improve_policy",
     ],
-    library=SOLVERS,
+    library=FROM_SCRATCH,
     mistakes=MISTAKES,
 )

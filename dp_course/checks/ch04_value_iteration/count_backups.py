@@ -27,6 +27,7 @@ def policy_work(
     in_place: bool = False,
     warm: bool = True,
     miscount: int = 0,
+    keep_last: bool = True,
     cost: Callable[[int, int, int], int] = lambda sweeps, rounds, A: sweeps + rounds * A,
 ) -> tuple[np.ndarray, int, int]:
     """The values, rounds and backups. `cost` gives the backups for each state."""
@@ -35,7 +36,7 @@ def policy_work(
     V, policy, sweeps, rounds = np.zeros(S), np.zeros(S, dtype=int), 0, 0
     while True:
         combine = bellman.mean_under(np.eye(A)[policy])
-        V, more = run((M, R), combine, V if warm else np.zeros(S), theta, in_place)
+        V, more = run((M, R), combine, V if warm else np.zeros(S), theta, in_place, keep_last)
         sweeps, rounds = sweeps + more, rounds + 1
         q = R + M @ V
         gains = q.max(axis=1) - q[np.arange(S), policy] > theta
@@ -52,6 +53,10 @@ def cases(rng: np.random.Generator) -> Iterator[Case]:
     P = table([end(0, 1), go(0, 2)], [end(1, 1), go(1, 0.2)])
     title = "a large gain in one state and a gain below `theta` in another"
     yield case_of(policy_work, title, P, 0.9, 0.25, telling=False)
+    P = table([go(0, 0.5), go(0, 3)])
+    yield case_of(
+        policy_work, "a second round that goes on from the first's last sweep", P, 0.75, 0.5
+    )
     for states, actions in [(3, 4), (6, 3)]:
         P = models.clear_cut_table(rng, states, actions, 0.8)
         yield case_of(policy_work, f"a random model with {states} states", P, 0.8, 1e-6)
@@ -64,6 +69,13 @@ MISTAKES = [
         "Every evaluation starts again from zero. It should go on from the last round's values.",
         WARM_STARTS,
         [partial(policy_work, warm=False)],
+    ),
+    Mistake(
+        "last_sweep_discarded",
+        "An evaluation's last sweep is counted, but its result is thrown away. Store the new "
+        "values before you leave the loop.",
+        WARM_STARTS,
+        [partial(policy_work, keep_last=False)],
     ),
     Mistake(
         "last_round_not_counted",

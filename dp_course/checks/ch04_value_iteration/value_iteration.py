@@ -11,7 +11,7 @@ from dp_course.checks.models import end, go, table
 from dp_course.checks.sections import OPTIMALITY, VALUE_ITERATION
 from dp_course.kinds.comparing import as_parts
 from dp_course.kinds.exercise import Case, Function, Mistake
-from dp_course.kinds.library import SOLVERS
+from dp_course.kinds.library import FROM_SCRATCH
 
 
 def case_of(title: str, P: Table, gamma: float, theta: float = 1e-8, **options: Any) -> Case:
@@ -97,6 +97,6 @@ exercise = Function(
     cases=cases,
     judge=judge,
     builds_on=["action_value_table", "greedy_policy"],
-    library=SOLVERS,
+    library=FROM_SCRATCH,
     mistakes=MISTAKES,
 )

@@ -15,14 +15,19 @@ from dp_course.kinds.exercise import Case, Mistake
 
 
 def run(
-    model: bellman.Linear, combine: bellman.Combine, V: np.ndarray, theta: float, in_place: bool
+    model: bellman.Linear,
+    combine: bellman.Combine,
+    V: np.ndarray,
+    theta: float,
+    in_place: bool,
+    keep_last: bool = True,
 ) -> tuple[np.ndarray, int]:
     """The values at the first change below theta, and the sweeps taken."""
     sweeps, change = 0, np.inf
     while change >= theta:
         V, old = bellman.sweep(model, combine, V, in_place), V
         sweeps, change = sweeps + 1, bellman.largest(V - old)
-    return V, sweeps
+    return V if keep_last else old, sweeps
 
 
 def case_of(

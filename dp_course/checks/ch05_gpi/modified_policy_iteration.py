@@ -21,12 +21,13 @@ def after_rounds(
     rounds: int,
     read: bellman.Reading = bellman.right,
     warm: bool = True,
+    choosing: bellman.Reading | None = None,
 ) -> np.ndarray:
     """A sweep is a linear map of (V, 1), so k sweeps are a power of its matrix."""
-    M, R = read(P, gamma)
+    (M, R), (M_greedy, R_greedy) = read(P, gamma), (choosing or read)(P, gamma)
     states, V = np.arange(len(P)), np.zeros(len(P))
     for _ in range(rounds):
-        policy = (R + M @ V).argmax(axis=1)
+        policy = (R_greedy + M_greedy @ V).argmax(axis=1)
         sweep = np.eye(len(P) + 1)
         sweep[:-1] = np.column_stack([M[states, policy], R[states, policy]])
         V = (np.linalg.matrix_power(sweep, k) @ np.append(warm * V, 1))[:-1]
@@ -55,6 +56,8 @@ def cases(rng: np.random.Generator) -> Iterator[Case]:
     for title, P, gamma in models.one_action_models():
         yield case(title, P, gamma, 2, 2)
     yield case("a choice between two losses", table([end(0, -3), end(0, -1)]), 0.5, 2, 1)
+    for title, P, gamma in models.choice_models():
+        yield case(title, P, gamma, 1, 2)
     patience = table([end(0, 1), go(1, 0)], [end(1, 8), end(1, 7)])
     yield case("a better action that only a second round would find", patience, 0.5, 3, 1)
     yield case("a better action that the second round finds", patience, 0.5, 3, 2)
@@ -126,7 +129,9 @@ MISTAKES = [
         [partial(in_place, from_sweep=0), partial(in_place, from_sweep=1)],
     ),
     flaws.INTEGER_VALUES,
-    *flaws.backup_mistakes(lambda read: [partial(after_rounds, read=read)]),
+    *flaws.backup_mistakes(
+        lambda read: [partial(after_rounds, read=read), partial(after_rounds, choosing=read)]
+    ),
 ]
 
 exercise = Function(

@@ -30,6 +30,9 @@ def read_figure(answer: Callable[..., Any], *args: Any) -> dict[str, Any] | None
     ]
     return {
         "lines": [line.get_xydata().T for line in ax.lines],
+        "ticks": {
+            float(label.get_position()[0]): label.get_text() for label in ax.get_xticklabels()
+        },
         "names": [
             " ".join(text for colour, text in entries if np.array_equal(colour, line.get_color()))
             for line in ax.lines
@@ -49,12 +52,18 @@ def cases(rng: np.random.Generator) -> Iterator[Case]:
     yield case("three budgets", [1, 2, 5, 20], errors)
 
 
+def shows(line: np.ndarray, ticks: dict[float, str], points: np.ndarray) -> bool:
+    """Whether the line has these points. It may space the ks evenly, and name them by its ticks."""
+    named = [ticks.get(x) for x in line[0]] == [f"{k:g}" for k in points[0]]
+    return (named or close(line[0], points[0], 1e-9)) and close(line[1], points[1], 1e-9)
+
+
 def judge(case: Case, got: Any) -> None:
     if not isinstance(got, dict):
         raise Wrong("It should return the Matplotlib figure that it drew. Is `return fig` missing?")
     for budget, points in case.expected.items():
         drawn = zip(got["lines"], got["names"], strict=True)
-        names = " ".join(name + " " for line, name in drawn if close(line, points, case.tol))
+        names = " ".join(name + " " for line, name in drawn if shows(line, got["ticks"], points))
         if not names:
             yours = [f"x = {show(x)}, y = {show(y)}" for x, y in got["lines"]]
             raise Wrong(

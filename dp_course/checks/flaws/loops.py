@@ -60,10 +60,14 @@ FLAWS = [
     ),
     Flaw(
         "signed_change",
-        "The stopping test keeps the sign of the change, so values moving one way look "
-        "settled. Take the absolute value of each change.",
+        "The stopping test keeps the sign of the change, so changes can cancel, or values moving "
+        "one way look settled. Take the absolute value of each change.",
         STOPPING,
-        [*stopping_on(np.max, lambda d: (-d).max(), lambda d: abs(d.max()))],
+        [
+            *stopping_on(
+                np.max, lambda d: (-d).max(), lambda d: abs(d.max()), lambda d: abs(d.sum())
+            )
+        ],
     ),
     Flaw(
         "last_state_change",

@@ -34,6 +34,7 @@ LOOP_FAULTS = [
     ("never_stops", ("        delta = 0\n", "        delta = 1\n")),
     ("signed_change", ("abs(v - V[s])", "v - V[s]")),
     ("signed_change", ("abs(v - V[s])", "V[s] - v")),
+    ("signed_change", (DELTA, "delta += v - V[s]", "delta < ", "abs(delta) < ")),
     ("last_state_change", (DELTA, "delta = abs(v - V[s])")),
     ("mean_change", (DELTA, "delta += abs(v - V[s]) / len(P)")),
     (

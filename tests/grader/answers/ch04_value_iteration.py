@@ -103,6 +103,10 @@ WRONG = {
                 "        V = [0.0] * S; policy, rounds = new",
             ),
         ),
+        (
+            "last_sweep_discarded",
+            edit(BACKUPS, "                break", "                V = old; break"),
+        ),
         ("last_round_not_counted", edit(BACKUPS, "V, rounds + 1", "V, rounds")),
         ("greedy_step_undercharged", edit(BACKUPS, "work += S * A", "pass")),
         ("greedy_step_undercharged", edit(BACKUPS, "work += S * A", "work += S")),

@@ -1,5 +1,6 @@
 """Right and wrong answers to chapter 5."""
 
+from tests.grader.answers import edit
 from tests.grader.answers.backups import BACKUP, FAULTS, with_faults
 
 ROUNDS = (
@@ -106,7 +107,18 @@ COST = "S * A + (k - 1) * S"
 RIGHT = {
     "modified_policy_iteration": [ROUNDS, ROUNDS_ON_TABLES],
     "errors_at_budget": [BUDGET, ROUNDS + BUDGET],
-    "plot_errors": [PLOT, PLOT_ON_VIEWS],
+    "plot_errors": [
+        PLOT,
+        PLOT_ON_VIEWS,
+        edit(PLOT, "(ks, errors[", "([str(k) for k in ks], errors["),
+        edit(
+            PLOT,
+            "(ks, errors[",
+            "(errors[",
+            "plt.axhline",
+            "plt.xticks(range(len(ks)), ks); plt.axhline",
+        ),
+    ],
     "asynchronous_value_iteration": [UPDATES],
     "audit_q_table": [AUDIT, AUDIT_ON_HELPERS, AUDIT_BY_SWEEPS],
 }
@@ -114,6 +126,7 @@ WRONG = {
     "modified_policy_iteration": with_faults(
         ROUNDS,
         [
+            ("no_discount", ("backup(P, V, s, a, gamma)) for", "backup(P, V, s, a, 1)) for")),
             ("extra_sweep", ("range(k)", "range(k + 1)")),
             ("greedy_sweep_discarded", ("range(k)", "range(k - 1)")),
             (
