@@ -34,8 +34,10 @@ sphinx:
     # There is no kernel behind the site, so sliders show their HTML face.
     nb_mime_priority_overrides: [[html, application/vnd.jupyter.widget-view+json, null]]
     nb_ipywidgets_js: {}
-    # Otherwise the Tab key stops at every formula.
-    mathjax3_config: {options: {menuOptions: {settings: {inTabOrder: false}}}}
+    mathjax3_config:
+      options: {menuOptions: {settings: {inTabOrder: false}}}  # or Tab stops at every formula
+      # Sized by the reader's own font, an equation would fit one phone and overflow another.
+      chtml: {matchFontHeight: false, scale: 1.08}
     nb_merge_streams: true
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
