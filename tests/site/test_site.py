@@ -96,15 +96,10 @@ def test_long_equations_break_only_on_a_phone(phone, site):
 
 
 def test_the_size_of_the_maths_does_not_depend_on_the_readers_font(phone, site):
-    scales = []
-    for x_height in (0.4, 0.6):
-        phone.add_init_script(
-            "document.adoptedStyleSheets = [new CSSStyleSheet()];"
-            f"document.adoptedStyleSheets[0].replaceSync('p {{ font-size-adjust: {x_height} }}')"
-        )
-        open_page(phone, site / "lessons/03_policy_iteration.html")
-        scales.append(phone.locator("p mjx-container").first.evaluate("e => e.style.fontSize"))
-    assert scales[0] == scales[1] != ""
+    """MathJax would otherwise scale it by the height of the text's letter x."""
+    open_page(phone, site / "lessons/03_policy_iteration.html")
+    scales = phone.locator("mjx-container").evaluate_all("all => all.map(e => e.style.fontSize)")
+    assert set(scales) == {"108%"}
 
 
 def test_the_layout_check_sees_a_collision_in_a_later_frame(phone):
