@@ -37,7 +37,7 @@ sphinx:
     mathjax3_config:
       options: {menuOptions: {settings: {inTabOrder: false}}}  # or Tab stops at every formula
       # Sized by the reader's own font, an equation would fit one phone and overflow another.
-      chtml: {matchFontHeight: false, scale: 1.08}
+      chtml: {matchFontHeight: false, scale: 1.05}
     nb_merge_streams: true
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code

@@ -99,7 +99,7 @@ def test_the_size_of_the_maths_does_not_depend_on_the_readers_font(phone, site):
     """MathJax would otherwise scale it by the height of the text's letter x."""
     open_page(phone, site / "lessons/03_policy_iteration.html")
     scales = phone.locator("mjx-container").evaluate_all("all => all.map(e => e.style.fontSize)")
-    assert set(scales) == {"108%"}
+    assert set(scales) == {"105%"}
 
 
 def test_the_layout_check_sees_a_collision_in_a_later_frame(phone):
