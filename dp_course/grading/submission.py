@@ -4,6 +4,7 @@ import contextlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from dp_course.grading.documents import MAX_CODE, read_document
@@ -38,7 +39,7 @@ class Submission:
     learner: str = ""  # the name in its manifest
     files: list[Entry] = field(default_factory=list)  # all but the course's own pages
 
-    @property
+    @cached_property
     def warnings(self) -> list[str]:
         """Code that is missing. It may be no part of any answer, so it leaves the marks alone."""
         missing = (

@@ -24,7 +24,8 @@ def after_rounds(
     choosing: bellman.Reading | None = None,
 ) -> np.ndarray:
     """A sweep is a linear map of (V, 1), so k sweeps are a power of its matrix."""
-    (M, R), (M_greedy, R_greedy) = read(P, gamma), (choosing or read)(P, gamma)
+    M, R = read(P, gamma)
+    M_greedy, R_greedy = choosing(P, gamma) if choosing else (M, R)
     states, V = np.arange(len(P)), np.zeros(len(P))
     for _ in range(rounds):
         policy = (R_greedy + M_greedy @ V).argmax(axis=1)

@@ -52,10 +52,10 @@ def cases(rng: np.random.Generator) -> Iterator[Case]:
     yield case("three budgets", [1, 2, 5, 20], errors)
 
 
-def shows(line: np.ndarray, ticks: dict[float, str], points: np.ndarray) -> bool:
+def shows(line: np.ndarray, ticks: dict[float, str], points: np.ndarray, tol: float) -> bool:
     """Whether the line has these points. It may space the ks evenly, and name them by its ticks."""
     named = [ticks.get(x) for x in line[0]] == [f"{k:g}" for k in points[0]]
-    return (named or close(line[0], points[0], 1e-9)) and close(line[1], points[1], 1e-9)
+    return (named or close(line[0], points[0], tol)) and close(line[1], points[1], tol)
 
 
 def judge(case: Case, got: Any) -> None:
@@ -63,7 +63,9 @@ def judge(case: Case, got: Any) -> None:
         raise Wrong("It should return the Matplotlib figure that it drew. Is `return fig` missing?")
     for budget, points in case.expected.items():
         drawn = zip(got["lines"], got["names"], strict=True)
-        names = " ".join(name + " " for line, name in drawn if shows(line, got["ticks"], points))
+        names = " ".join(
+            name + " " for line, name in drawn if shows(line, got["ticks"], points, case.tol)
+        )
         if not names:
             yours = [f"x = {show(x)}, y = {show(y)}" for x, y in got["lines"]]
             raise Wrong(
