@@ -3,6 +3,7 @@ SOLUTIONS ?= yes
 PORT ?= 8000
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+CONSTRAINTS := tools/constraints.txt
 # A notebook's cells must stay together on one worker.
 PYTEST := $(BIN)/python -m pytest -n 2 --dist loadfile
 
@@ -10,7 +11,7 @@ ifeq ($(filter yes no,$(SOLUTIONS)),)
 $(error SOLUTIONS must be yes or no)
 endif
 
-.PHONY: book serve test test-slow lab outputs preview lint exercises mutants bench
+.PHONY: book serve test test-slow test-thorough lab outputs preview lint exercises mutants bench constraints
 
 # Build the site into _build/html. SOLUTIONS=no leaves the solutions out.
 # ASSIGNMENTS="a.toml ..." gives each of those a page.
@@ -26,9 +27,13 @@ test: $(INSTALLED)
 	$(PYTEST)
 	TQDM_DISABLE=1 $(PYTEST) --nbval --nbval-current-env lessons book
 
-# Install the package afresh, and try the site in Chromium and in Firefox.
+# Install the package afresh, and try the site in Chromium, Firefox and WebKit.
 test-slow: $(INSTALLED)
-	$(PYTEST) --dist worksteal -m "installs or browsers"
+	$(PYTEST) --dist worksteal -m "(installs or browsers) and not thorough"
+
+# Repeat tests on many more seeds and cases. Run it before a release.
+test-thorough: $(INSTALLED)
+	$(PYTEST) --dist worksteal -m thorough
 
 # Open the lessons. JupyterLab shows stored pictures only in notebooks that it trusts.
 # The PATH lets its terminals find dp-course. Naming their shell keeps it from being a login shell,
@@ -56,7 +61,7 @@ mutants: $(INSTALLED)
 
 # Measure speed and memory. Run it on an idle machine, then `make outputs` to replot the lessons.
 bench: $(INSTALLED)
-	$(BIN)/python -m pip install --quiet -r benchmarks/requirements.txt
+	$(BIN)/python -m pip install --quiet -r benchmarks/requirements.txt -c $(CONSTRAINTS)
 	for name in versus building portfolio storm scaling bandwidth methods schedules checking diagnosis classroom browser lesson_cells playground; do $(BIN)/python -m benchmarks.$$name || exit; done
 
 lint: $(INSTALLED)
@@ -66,7 +71,13 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/python -m tools.site.npm run lint
 
-$(INSTALLED): requirements.txt pyproject.toml
+# Pin the newest versions that work together, on Python 3.11 and later. Then run .ci/run.
+constraints: $(INSTALLED)
+	$(BIN)/uv pip compile requirements.txt --universal --python-version 3.11 --upgrade --quiet \
+		--system-certs --no-annotate --no-emit-package dp-course \
+		--custom-compile-command "make constraints" --output-file $(CONSTRAINTS)
+
+$(INSTALLED): requirements.txt pyproject.toml $(CONSTRAINTS)
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -r requirements.txt
+	$(BIN)/python -m pip install --quiet -r requirements.txt -c $(CONSTRAINTS)
 	touch $@

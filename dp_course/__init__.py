@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["check", "when_ready"]
 HOMES = {"check": "dp_course.hosts.kernel", "when_ready": "dp_course.grading.experiments"}
 

@@ -14,21 +14,23 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 45
     strategy:
+      fail-fast: false
       matrix:
-        python: ["3.11", "3.13"]
+        python: ["3.11", "3.14"]
     container:
       # Debian, because Ubuntu ships Chromium only as a snap. Bubblewrap needs the privileges.
       image: python:${{ matrix.python }}-bookworm
       options: --privileged
     steps:
       - uses: actions/checkout@v5
-      - run: git config --global --add safe.directory '*'
+      - run: git config --system --add safe.directory '*'
       # The container shares its host's kernel, where Ubuntu keeps user namespaces from bubblewrap.
       - name: Allow user namespaces on this throwaway machine
         run: |
           switch=/proc/sys/kernel/apparmor_restrict_unprivileged_userns
           if [ -e "$switch" ]; then echo 0 > "$switch"; fi
-      - run: .ci/run
+      # GitHub's HOME belongs to another user, and Firefox will not start as root with that.
+      - run: HOME=/root .ci/run
 
   learner:
     runs-on: ${{ matrix.system }}
@@ -46,7 +48,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
-      - run: python -m pip install --prefer-binary ".[lab]"
+      - run: python -m pip install --prefer-binary ".[lab]" -c tools/constraints.txt
       - name: Start, answer, submit and check, outside the checkout
         working-directory: ${{ runner.temp }}
         run: |
@@ -56,9 +58,9 @@ jobs:
           dp-course check A-Learner-dp-course.zip | tee marks.txt
           grep -q "Every exercise is passed" marks.txt
 
+  # It needs only a good build. A linter or a browser must not keep a class from its site.
   publish:
     if: github.event_name != 'pull_request' && github.ref == 'refs/heads/main'
-    needs: test
     runs-on: ubuntu-latest
     concurrency: pages
     permissions:
@@ -78,8 +80,8 @@ jobs:
         env:
           SOLUTIONS: ${{ vars.SOLUTIONS || 'yes' }}
           ASSIGNMENTS: ${{ vars.ASSIGNMENTS }}
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
       - id: pages
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

@@ -106,7 +106,7 @@ class Slider:
         rule = f":has(.dp-widget.{own}:not(.jupyter-widgets-disconnected)) + * .dp-slider.{own}"
         live = self.widget().add_class("dp-widget").add_class(own)
         live.children += (ipywidgets.HTML(f"<style>{rule} {{ display: none }}</style>"),)
-        display({WIDGET: live._repr_mimebundle_()[WIDGET]}, raw=True)
+        display({WIDGET: live.get_view_spec()}, raw=True)
         display({"text/html": self._repr_html_(), "text/plain": repr(self)}, raw=True)
 
     def _repr_html_(self) -> str:

@@ -50,6 +50,7 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("source-read", solutions.rewrite)
     app.connect("source-read", exercises.rewrite)
     app.connect("source-read", links.offer_repository)
+    app.connect("source-read", links.name_wheel)
     app.connect("doctree-read", exercises.lift_points)
     app.connect("doctree-read", exercises.style_options)
     app.connect("doctree-read", lessons.mark_cells)

@@ -1,4 +1,4 @@
-"""The links under a notebook's title, its download, and the links to the repository."""
+"""The links under a notebook's title, its download, and the links to the wheel and repository."""
 
 import json
 import shlex
@@ -8,6 +8,8 @@ from pathlib import Path, PurePosixPath
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
+
+from dp_course import __version__
 
 PARTS = {"lessons": "Lesson", "exercises": "Exercises", "solutions": "Solutions"}
 
@@ -36,6 +38,11 @@ def write_download_scripts(app: Sphinx, error: Exception | None) -> None:
     for notebook in Path(app.outdir).glob("_sources/*/*.ipynb"):
         text = json.dumps(notebook.read_text(encoding="utf-8"))
         notebook.with_suffix(".ipynb.js").write_text(f"saveNotebook({text});")
+
+
+def name_wheel(app: Sphinx, docname: str, source: list[str]) -> None:
+    """Pages write the wheel's name with VERSION in it, so that the number stands in one place."""
+    source[0] = source[0].replace("dp_course-VERSION-", f"dp_course-{__version__}-")
 
 
 def link_repository(app: Sphinx, config: Config) -> None:
