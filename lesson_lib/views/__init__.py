@@ -1,6 +1,7 @@
 """Grids, charts, tables and sliders, drawn from arrays, models and solutions."""
 
 from lesson_lib.views.charts import bars, convergence, lines
+from lesson_lib.views.diagrams import backup_diagram, value_plane, value_polytope
 from lesson_lib.views.figures import figure, subplots
 from lesson_lib.views.graphs import graph
 from lesson_lib.views.grids import grid
@@ -9,6 +10,7 @@ from lesson_lib.views.marks import Series
 from lesson_lib.views.numbers import fmt, sci
 from lesson_lib.views.palette import COLOURS
 from lesson_lib.views.picture import Picture, drawing, panels
+from lesson_lib.views.plane import Plane
 from lesson_lib.views.policies import policy_map
 from lesson_lib.views.sliders import Control, Slider, slider
 from lesson_lib.views.source import show_source
@@ -20,8 +22,10 @@ __all__ = [
     "COLOURS",
     "Control",
     "Picture",
+    "Plane",
     "Series",
     "Slider",
+    "backup_diagram",
     "bars",
     "convergence",
     "drawing",
@@ -40,4 +44,6 @@ __all__ = [
     "surface",
     "table",
     "taxi",
+    "value_plane",
+    "value_polytope",
 ]

@@ -104,11 +104,12 @@ def drawing(
     legend: str = "",
     numbers: str = "",
     overlay: str = "",
+    shown_width: float | None = None,
 ) -> Picture:
     """A panel made from SVG elements.
 
     `legend` is HTML to go below them, and `overlay` is HTML to lie over them. `numbers` goes in the
-    panel's plain text.
+    panel's plain text. With `shown_width`, the drawing is scaled to that many pixels.
     """
     require_alt(alt)
     image = svg.element(
@@ -116,7 +117,7 @@ def drawing(
     )
     key = f"<div class='dp-legend'>{legend}</div>" if legend else ""
     parts = heading(title) + overlay + image + key
-    html = f"<div class='dp-panel' style='width:{width:.0f}px'>{parts}</div>"
+    html = f"<div class='dp-panel' style='width:{shown_width or width:.0f}px'>{parts}</div>"
     return Picture(html, "\n".join(filter(None, [title, alt, numbers])), alt)
 
 

@@ -22,7 +22,7 @@ from tools.site.markup import jupyter_anchor
 # Whatever users need from these, a package exports. Any other module is public.
 INTERNAL = re.compile(
     r"lesson_lib\.(errors|mdp"
-    r"|(_internal|solver)(\..+)?|envs\.(casino|grid|shop)|views\.(?!svg).+)"
+    r"|(_internal|solver)(\..+)?|envs\.(casino|grid|shop|workshop)|views\.(?!svg).+)"
 )
 MODULES = [module.name for module in walk_packages(lesson_lib.__path__, "lesson_lib.")]
 PUBLIC = ["lesson_lib", *(name for name in MODULES if not INTERNAL.fullmatch(name))]

@@ -1,0 +1,223 @@
+"""The marks that the course's diagrams are made of, placed by their coordinates in a plane."""
+
+import math
+import re
+from html import escape
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lesson_lib.views import svg
+from lesson_lib.views.axes import Axis, axis_titles
+from lesson_lib.views.numbers import typeset
+from lesson_lib.views.palette import COLOURS, ThemedColour
+from lesson_lib.views.picture import Picture, drawing
+
+# Every plane has this width and font in its own units, however large it is shown. So labels that
+# are clear of each other on a laptop are clear on a phone, where the text is still over 10 px.
+UNITS, FONT, LINE = 400, 13.5, 16
+HEAD = 9  # the length of an arrowhead
+PAGE = ThemedColour("#fff", "#14181e")
+INKS = COLOURS | {"ink": "currentColor"}
+SUBSCRIPT = re.compile(r"_(?:\{(.+?)\}|(&.+?;|.))(.[^_]*)?")
+LOWERED = r"<tspan dy='4' font-size='11'>\1\2</tspan><tspan dy='-4'>\3</tspan>"
+
+Limits = tuple[float, float]
+
+
+class Plane:
+    """A diagram to add marks to. Areas lie under lines, lines under dots, and dots under labels.
+
+    Points are (x, y), and colours are names in `COLOURS`, or "ink" for the colour of the text.
+    Gaps and radii are in units of which 400 span the picture.
+
+    Args:
+        x_limits: The x at the left and right edges. Areas and lines are cut off there.
+        y_limits: The y at the bottom and top edges.
+        x_label: The name of the x axis. Without one, no axes are drawn.
+        y_label: The name of the y axis.
+        aspect: The frame's height over its width. By default x and y have the same scale.
+        width: The picture's width in pixels, where there is room.
+
+    >>> plane = Plane((0, 4), (0, 3), x_label="x", y_label="y")
+    >>> plane.arrow((1, 1), (3, 2))
+    >>> plane.label((3, 2), "v_π")
+    >>> plane.picture(alt="An arrow.")
+    An arrow.
+    v_π
+    """
+
+    def __init__(
+        self,
+        x_limits: Limits,
+        y_limits: Limits,
+        x_label: str = "",
+        y_label: str = "",
+        aspect: float | None = None,
+        width: float = 560,
+    ) -> None:
+        left, right, top, below = (46, UNITS - 10, 8, 40) if x_label else (0, UNITS, 0, 0)
+        bottom = top + (right - left) * (aspect or np.ptp(y_limits) / np.ptp(x_limits))
+        self._x = Axis.fit(np.zeros(0), x_limits, False, (left, right))
+        self._y = Axis.fit(np.zeros(0), y_limits, False, (bottom, top))
+        self._width, self._height = width, bottom + below
+        self._axes = self._draw_axes(x_label, y_label) if x_label else ""
+        self._areas = self._lines = self._dots = self._labels = ""
+        self._words: list[str] = []
+
+    def area(
+        self, points: ArrayLike, colour: str = "blue", outline: bool = True, opacity: float = 0.16
+    ) -> None:
+        """A tinted polygon."""
+        self._areas += svg.element(
+            "polygon",
+            points=svg.coordinates(self._place(points)),
+            fill=INKS[colour],
+            fill_opacity=f"{opacity:g}",
+            stroke=INKS[colour] if outline else "none",
+            stroke_width=1.3,
+        )
+
+    def line(
+        self,
+        points: ArrayLike,
+        colour: str = "orange",
+        dashed: bool = False,
+        weight: float = 2,
+        dots: bool = False,
+        arrows: bool = False,
+    ) -> None:
+        """A line through the points, perhaps with a dot on each and arrowheads between them."""
+        placed, dashes = self._place(points), "5 4" if dashed else "none"
+        self._lines += svg.line(placed, INKS[colour], stroke_width=weight, stroke_dasharray=dashes)
+        for a, b in pairwise(placed if arrows else []):
+            if math.dist(a, b) > 2.5 * HEAD:
+                self._lines += _head(_towards((a + b) / 2, b, HEAD / 2), a, colour)
+        for x, y in placed if dots else []:
+            self._lines += svg.element("circle", cx=x, cy=y, r=weight + 0.7, fill=INKS[colour])
+
+    def arrow(
+        self,
+        start: ArrayLike,
+        end: ArrayLike,
+        colour: str = "orange",
+        bend: float = 0,
+        gap: float | tuple[float, float] = 6,
+        weight: float = 2,
+    ) -> None:
+        """An arrow that bows `bend` to its left, and leaves a `gap` at each end, if it fits."""
+        (a, b), (first_gap, last_gap) = self._place([start, end]), np.broadcast_to(gap, 2)
+        if math.dist(a, b) < first_gap + last_gap + HEAD:
+            return
+        across, down = (b - a) / math.dist(a, b)
+        control = (a + b) / 2 + 2 * bend * np.array([down, -across])
+        tail, tip = _towards(a, control, first_gap), _towards(b, control, last_gap)
+        if not bend:
+            control = (tail + tip) / 2  # unequal gaps may have passed the old middle
+        ends = (svg.coordinates([p]) for p in (tail, control, _towards(tip, control, HEAD - 2)))
+        self._lines += svg.element(
+            "path",
+            d="M{}Q{} {}".format(*ends),
+            fill="none",
+            stroke=INKS[colour],
+            stroke_width=weight,
+        )
+        self._lines += _head(tip, control, colour)
+
+    def dot(
+        self, point: ArrayLike, colour: str = "ink", hollow: bool = False, radius: float = 4.5
+    ) -> None:
+        """A point."""
+        ((x, y),) = self._place(point)
+        fill = PAGE.attributes("fill") if hollow else {"fill": INKS[colour]}
+        self._dots += svg.element(
+            "circle", cx=x, cy=y, r=radius, stroke=INKS[colour], stroke_width=1.6, **fill
+        )
+
+    def node(self, point: ArrayLike, words: str, colour: str = "blue", radius: float = 24) -> None:
+        """A state: a tinted circle with words in it."""
+        ((x, y),) = self._place(point)
+        self.dot(point, colour, hollow=True, radius=radius)
+        self._dots += svg.element("circle", cx=x, cy=y, r=radius, fill=INKS[colour], opacity=0.2)
+        self._dots += self._text(x, y, words, font_weight=700)
+
+    def label(
+        self,
+        point: ArrayLike,
+        words: str,
+        side: str = "",
+        colour: str = "ink",
+        bold: bool = False,
+        gap: float = 9,
+        angle: float = 0,
+    ) -> None:
+        """Words on a point, or to one `side` of it: "n", "ne", "e" and so on.
+
+        They may have several lines, and subscripts such as v_π or v_{k+1}. `angle` turns them
+        anticlockwise, in degrees.
+        """
+        ((x, y),) = self._place(point)
+        across, down = ("e" in side) - ("w" in side), ("s" in side) - ("n" in side)
+        gap *= 0.7 if across and down else 1
+        half_height = LINE * (words.count("\n") + 0.8) / 2
+        look: dict[str, Any] = {"fill": INKS[colour], "font_weight": 700 if bold else 400}
+        look["text_anchor"] = ("end", "middle", "start")[across + 1]
+        if angle:
+            look["transform"] = f"rotate({-angle:.0f} {svg.coordinates([(x, y)])})"
+        self._labels += self._text(x + across * gap, y + down * (gap + half_height), words, **look)
+
+    def picture(self, *, alt: str, title: str = "") -> Picture:
+        """The finished diagram. `alt` is a sentence that says what it shows."""
+        left, right, top, bottom = self._x.start, self._x.end, self._y.end, self._y.start
+        corners = [(left, top), (right, top), (right, bottom), (left, bottom)]
+        frame = ",".join(f"{x:.0f}px {y:.0f}px" for x, y in corners)
+        clip = f"clip-path:polygon({frame}) view-box"
+        # An outline in the page's colour keeps a label legible where it crosses a line.
+        halo = PAGE.attributes("stroke") | {"stroke_width": 3, "paint_order": "stroke"}
+        marks = self._axes + svg.element("g", self._areas + self._lines, style=clip)
+        marks += self._dots + svg.element("g", self._labels, **halo)
+        body, words = svg.element("g", marks, font_size=FONT), "; ".join(self._words)
+        return drawing(
+            body, UNITS, self._height, alt=alt, title=title, numbers=words, shown_width=self._width
+        )
+
+    def _place(self, points: ArrayLike) -> np.ndarray:
+        """Points of the plane as points of the drawing, one in each row."""
+        return np.array([(self._x(x), self._y(y)) for x, y in np.reshape(points, (-1, 2))])
+
+    def _text(self, x: float, y: float, words: str, **look: Any) -> str:
+        """Lines of text, centred on the height y."""
+        self._words.append(words.replace("\n", " "))
+        lines = escape(typeset(words)).splitlines()
+        heights = y + LINE * (np.arange(len(lines)) - (len(lines) - 1) / 2)
+        return "".join(
+            svg.element("text", SUBSCRIPT.sub(LOWERED, line), x=x, y=height, **look)
+            for line, height in zip(lines, heights, strict=True)
+        )
+
+    def _draw_axes(self, x_label: str, y_label: str) -> str:
+        left, right, top, bottom = self._x.start, self._x.end, self._y.end, self._y.start
+        guides = numbers = ""
+        for at, number in self._x.ticks():
+            guides += svg.line([(at, top), (at, bottom)], "#8882")
+            numbers += svg.text(at, bottom + 12, number)
+        for at, number in self._y.ticks():
+            guides += svg.line([(left, at), (right, at)], "#8882")
+            numbers += svg.text(left - 5, at, number, text_anchor="end")
+        guides += svg.line([(left, top), (left, bottom), (right, bottom)], COLOURS["grey"])
+        names = axis_titles(x_label, y_label, (left + right) / 2, (top + bottom) / 2, bottom + 40)
+        return guides + svg.element("g", numbers, font_size=13, opacity=0.7) + names
+
+
+def _towards(point: np.ndarray, target: np.ndarray, distance: float) -> np.ndarray:
+    return point + (target - point) * distance / math.dist(point, target)
+
+
+def _head(tip: np.ndarray, behind: np.ndarray, colour: str) -> str:
+    """An arrowhead that arrives at `tip` from the direction of `behind`."""
+    base = _towards(tip, behind, HEAD)
+    wing = 0.42 * (tip - base)[::-1] * (1, -1)
+    corners = svg.coordinates([tip, base + wing, base - wing])
+    return svg.element("polygon", points=corners, fill=INKS[colour])
