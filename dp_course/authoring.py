@@ -19,7 +19,8 @@ from dp_course.hosts.process import ProcessRunner
 from dp_course.own import CHECKS, MAX_NOTEBOOK, SOLUTION, OwnExercises
 from dp_course.spec.course import Course
 from dp_course.spec.exercise import Exercise, Function
-from dp_course.spec.notebooks import Notebook, answers_in, other_answers, parse_notebook
+from dp_course.spec.notebooks import Notebook, parse_notebook
+from dp_course.spec.solutions import answers_in, other_answers
 from dp_course.toml_files import read_toml
 
 EXAMPLE = PACKAGE / "example"

@@ -7,8 +7,9 @@ from dp_course.checks import whole_course
 from dp_course.files import Refused, write_text
 from dp_course.spec.course import Course
 from dp_course.spec.notebooks import (
-    KERNEL,
     fingerprint,
+    new_cell,
+    new_notebook,
     notebook_text,
     parse_notebook,
     points_text,
@@ -74,8 +75,6 @@ def write_start_page(folder: Path, assignment: Assignment | None) -> str:
     path, text = folder / NAME, page_text(assignment)
     if path.exists() and not is_as_written(path):
         return f"{NAME} has your changes, so it was left alone, and may be out of date."
-    cell = {"cell_type": "markdown", "id": fingerprint(text), "metadata": {}, "source": text}
-    metadata = {"dp_course": {"kind": "lesson"}, "kernelspec": KERNEL}  # so it is not handed in
-    notebook = {"cells": [cell], "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
-    write_text(path, notebook_text(notebook))
+    cell = new_cell("markdown", fingerprint(text), text)
+    write_text(path, notebook_text(new_notebook([cell], {"kind": "lesson"})))  # so not handed in
     return ""

@@ -13,12 +13,12 @@ from dp_course.spec.notebooks import (
     MARKS,
     Cell,
     Notebook,
-    defines,
     fingerprint,
     is_score_cell,
+    match_cells,
     parse_notebook,
-    with_marks,
 )
+from dp_course.spec.solutions import with_marks
 
 NOT_SET = "Not part of your assignment"
 
@@ -56,24 +56,6 @@ def with_what_they_follow(names: Collection[str], chapter: Chapter) -> set[str]:
     return needed
 
 
-def counterparts(mine: Sequence[Cell], ours: Sequence[Cell], ids: Sequence[str]) -> dict[int, int]:
-    """Which of our cells each of the learner's stands for. Some editors do not keep cells' ids."""
-
-    def role(cell: Cell) -> object:
-        text = cell["source"]
-        answered = [name for name in ids if cell["cell_type"] == "code" and defines(name, text)]
-        stated = MARKS.findall(text)
-        return (cell["cell_type"], *stated, *answered) if stated or answered else id(cell)
-
-    found: dict[int, int] = {}
-    for key in (lambda cell: cell["id"], cell_fingerprint, role):
-        free = {key(cell): at for at, cell in enumerate(ours) if at not in found.values()}
-        for at, cell in enumerate(mine):
-            if at not in found and key(cell) in free:
-                found[at] = free.pop(key(cell))
-    return found
-
-
 def tailor(
     chapter: Chapter, existing: Notebook | None, worth: Mapping[str, str], given: Collection[str]
 ) -> Tailored:
@@ -88,7 +70,7 @@ def tailor(
     own_fingerprints = set(map(cell_fingerprint, ours))
     untouched = {*given, *own_fingerprints, fingerprint("")}
     written = {at for at, cell in enumerate(mine) if cell_fingerprint(cell) not in untouched}
-    matched, place = counterparts(mine, ours, list(exercises)), 0
+    matched, place = match_cells(mine, ours, exercises), 0
     begun: set[str] = set()
     for at in range(len(mine)):
         place = matched.get(at, place)

@@ -22,7 +22,7 @@ from dp_course.grading.runner import Runner
 from dp_course.grading.submission import Submission
 from dp_course.hosts.process import ProcessRunner
 from dp_course.spec.exercise import Function
-from dp_course.spec.notebooks import answers_in
+from dp_course.spec.solutions import answers_in
 from tools.make_exercises import read_solutions
 
 OPERATORS: dict[type, list[type]] = {

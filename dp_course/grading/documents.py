@@ -1,7 +1,6 @@
 """Turn the bytes of a notebook or a script into cells."""
 
 import ast
-import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,8 +10,10 @@ from importlib.util import decode_source
 from pathlib import PurePosixPath
 from warnings import catch_warnings
 
+from dp_course.files import Refused
 from dp_course.grading.session.scripts import file_argument
 from dp_course.grading.submission_files import Unreadable, check_limit
+from dp_course.spec.notebooks import Notebook, parse_notebook
 
 MAX_CODE = 2**20  # characters of code in one file
 NOTEBOOK_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"(cells|metadata|nbformat)"')
@@ -65,6 +66,16 @@ class Document:
         """The names of the files that it runs or writes."""
         return {path.name for _, path in self.file_magics}
 
+    def precedence(self, chapter: str) -> tuple[bool, int, tuple[object, ...]]:
+        """Of two files that answer in `chapter`, the greater counts. See `marking.FILE_RULE`."""
+        path = PurePosixPath(self.name.casefold())
+        stems = [PurePosixPath(part).stem for part in reversed(path.parts)]
+        is_named, is_in_place = stems[:1] == [chapter], stems[:2] == [chapter, "exercises"]
+        # A backup or an unpacked zip has the same name and folder, but lies further down.
+        depth = len(stems) - stems.count("exercises")
+        place = is_named, -depth, is_in_place, -len(stems), stems, self.name
+        return self.chapter == chapter or is_in_place, -str(path).count(".zip/"), place
+
 
 def read_document(name: str, data: bytes) -> Document:
     # A notebook renamed to .py is valid Python that defines nothing, and would score 0.
@@ -96,21 +107,18 @@ def parses(text: str) -> bool:
 
 
 def read_notebook(name: str, data: bytes) -> Document:
+    try:
+        return notebook_document(name, parse_notebook(data))
+    except Refused as why:
+        has_conflict = CONFLICT_MARKER.search(data.decode(errors="replace"))
+        raise Unreadable(CONFLICT if has_conflict else str(why)) from None
+
+
+def notebook_document(name: str, notebook: Notebook) -> Document:
     code: list[Cell] = []
     text: list[Cell] = []
-    try:
-        notebook = json.loads(data)
-        about = notebook.get("metadata", {}).get("dp_course", {})
-        # nbformat 3 keeps its cells in worksheets, and calls their code `input`.
-        cells = [
-            cell for sheet in notebook.get("worksheets", [notebook]) for cell in sheet["cells"]
-        ]
-        for number, cell in enumerate(cells, start=1):
-            source = "".join(cell["input"] if "input" in cell else cell.get("source", ""))
-            found = Cell(f"cell {number}", source, id=str(cell.get("id", "")))
-            (code if cell["cell_type"] == "code" else text).append(found)
-        return Document(name, code, str(about.get("chapter", "")), str(about.get("kind", "")), text)
-    except (json.JSONDecodeError, KeyError, TypeError, AttributeError) as error:
-        if CONFLICT_MARKER.search(data.decode(errors="replace")):
-            raise Unreadable(CONFLICT) from error
-        raise Unreadable(f"it is not a whole Jupyter notebook ({error})") from error
+    for number, cell in enumerate(notebook["cells"], start=1):
+        found = Cell(f"cell {number}", cell["source"], id=cell["id"])
+        (code if cell["cell_type"] == "code" else text).append(found)
+    about = notebook["metadata"].get("dp_course", {})
+    return Document(name, code, str(about.get("chapter", "")), str(about.get("kind", "")), text)

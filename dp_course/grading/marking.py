@@ -1,10 +1,8 @@
 """Mark a submission: choose the file that answers each exercise, and run it."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
-from pathlib import PurePosixPath
 
 from dp_course.grading.documents import Document
 from dp_course.grading.judging import no_points
@@ -16,10 +14,12 @@ from dp_course.grading.tries import mark_file
 from dp_course.spec.course import Course
 from dp_course.spec.exercise import Exercise
 from dp_course.spec.feedback import Mark
+from dp_course.spec.notebooks import defines
 
 FILE_RULE = (
     "the chapter's notebook or a copy of it wins, then a file outside any inner zip, then one "
-    "that keeps the course's name and folder, then the name that comes last alphabetically"
+    "that keeps the course's name, then the one nearest to its own place, then the name that comes "
+    "last alphabetically"
 )
 
 
@@ -58,12 +58,9 @@ class Marking:
         parts = {name for document in plans for name in document.runs}
         chapter = self.course.chapter_of(exercise.id)
 
-        def rank(document: Document) -> tuple[bool, bool, int, int, list[str], str]:
-            path = PurePosixPath(document.name.casefold())
-            stems = [PurePosixPath(part).stem for part in reversed(path.parts)]
-            kept = (stems[:1] == [chapter]) + (stems[:2] == [chapter, "exercises"])
-            whole, zips = document.path.name not in parts, str(path).count(".zip/")
-            return document.chapter == chapter, whole, -zips, kept, stems, document.name
+        def rank(document: Document) -> tuple[object, ...]:
+            is_chapters, *place = document.precedence(chapter)
+            return is_chapters, is_chapters or document.path.name not in parts, place
 
         return [plans[document] for document in sorted(plans, key=rank, reverse=True)]
 
@@ -116,7 +113,7 @@ class Marking:
     def misplaced(self, name: str, document: Document) -> Iterator[str]:
         """Why something that looks like an answer is none."""
         for cell in document.text_cells:
-            if name in cell.text and re.search(rf"^\s*(def +{name}\(|{name} *=)", cell.text, re.M):
+            if name in cell.text and defines(name, cell.text, indented=True):
                 yield (
                     f"`{name}` is in {cell.place} of {document.name}, which is a Markdown or raw "
                     "cell, so it never runs. Change the cell's type to Code."

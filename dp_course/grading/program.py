@@ -12,6 +12,7 @@ from functools import cached_property
 from dp_course.grading.documents import Cell, Document
 from dp_course.grading.runner import Reply
 from dp_course.grading.session.scripts import top_level
+from dp_course.spec.notebooks import defined_names
 
 Transform = Callable[[str], str]
 MAX_REPAIRS = 200  # magics and syntax errors in one cell; past this the cell is left out
@@ -152,9 +153,9 @@ def repair(lines: list[Line], error: SyntaxError, transform: Transform) -> None:
     starts = [number for number, line in enumerate(lines) if BLOCK_START.match(line.code)]
     start = max((number for number in starts if number <= at), default=0)
     end = min((number for number in starts if number > at), default=len(lines))
-    named = re.match(r"def\s+(\w+)|(\w+)\s*=", lines[start].code)
+    named = defined_names(lines[start].code)
     for line in lines[start:end]:
         line.code = ""
     lines[at].code = f"raise {type(error).__name__}({error.msg!r})"
     lines[at].error = f"{type(error).__name__}: {error.msg}"
-    lines[at].defines = (named[1] or named[2]) if named else ""
+    lines[at].defines = min(named, default="")

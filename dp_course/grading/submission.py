@@ -24,6 +24,7 @@ from dp_course.grading.submission_files import (
     is_work,
 )
 from dp_course.spec.course import Course
+from dp_course.spec.notebooks import defined_names
 
 MAX_ALL_CODE = 4 * MAX_CODE
 MAX_NAME = 100
@@ -47,8 +48,8 @@ class DamagedFile:
     @classmethod
     def of(cls, name: str, data: bytes) -> "DamagedFile":
         text = data.decode(errors="replace")
-        defined = re.findall(r'(?:def +|")(\w+)(?:\(| *=)', text)
-        return cls(name, set(re.findall(r'"chapter": "([\w-]+)"', text)), set(defined))
+        defined = defined_names(re.sub(r'"|\\n', "\n", text), indented=True)  # as JSON or a script
+        return cls(name, set(re.findall(r'"chapter": "([\w-]+)"', text)), defined)
 
     def may_answer(self, name: str, course: Course) -> bool:
         """It may answer any exercise, unless it is known to be another chapter's."""

@@ -22,6 +22,7 @@ from dp_course.hosts.process import ProcessRunner
 from dp_course.own import course_with, is_own_folder, read_own
 from dp_course.spec.course import Course
 from dp_course.spec.feedback import Mark
+from dp_course.spec.notebooks import defines
 from dp_course.working_copy import CopyRecord, working_copy
 
 # Recording begins with `from dp_course import check`, in the notebook's first cell.
@@ -145,8 +146,7 @@ def mark_notebook(course: Course, name: str, history: History, runner: ProcessRu
 
 def with_advice_to_run(name: str, mark: Mark, notebook: Notebook) -> Mark:
     """After a restart, a finished answer is still on the page but no longer in the kernel."""
-    defines = re.compile(rf"^\s*(def +{name}\b|{name} *=)", re.MULTILINE).search
-    defining = {cell for cell in notebook.orders[0] if defines(cell.text)}
+    defining = {cell for cell in notebook.orders[0] if defines(name, cell.text, indented=True)}
     if mark.status != "not_attempted" and defining.intersection(notebook.not_run):
         return mark.with_notes(f"This is the `{name}` that you saved. Run its cell to use it here.")
     if mark.status == "not_attempted" and not mark.file and defining.issubset(notebook.not_run):

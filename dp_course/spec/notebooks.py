@@ -1,41 +1,22 @@
-"""The notebook that states a chapter's exercises, and how the learners' copy is made from it.
+"""Notebooks as plain data: read one, write one, see what a cell defines, and match cells."""
 
-The course's chapters and an instructor's own exercises are both written in this way.
-"""
-
-import ast
 import hashlib
 import json
 import re
-import tokenize
-from collections.abc import Iterator, Mapping
-from copy import copy
-from io import StringIO
-from typing import Any, NamedTuple
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from typing import Any
 
 from dp_course.files import Refused
-from dp_course.spec.exercise import Exercise, Function
-from dp_course.spec.questions import Question
 
 Cell = dict[str, Any]
 Notebook = dict[str, Any]
 MARKS = re.compile(r"<!-- marks: (\w+) -->(?:(?:(?!<!-- marks).)*<!-- /marks -->)?", re.DOTALL)
 CHECK = re.compile(r"""^check\(["'](\w+)["']\)$""", re.MULTILINE)
-OTHER_ANSWER = re.compile(r"# (right|wrong): (\w+)(?: +(\w+))? *\n")
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
-HIDDEN_NOTE = "When it is graded, your answer must also pass tests that `check` does not have."
 # The last two cells of a learner's notebook. They belong to no one exercise.
 SCORE_TEXT = "## Your score\n\nThis cell marks all your answers above, and says what to do next."
 SCORE_CHECK = re.compile(r"""\s*check\(chapter=["'][^"']*["']\)\s*""")
-
-
-class OtherAnswer(NamedTuple):
-    """An answer that proves a check, from a raw cell of the solutions."""
-
-    exercise: str
-    is_right: bool
-    mistake: str | None
-    source: str
+DEFINITION = re.compile(r"^([ \t]*)(?:def[ \t]+(\w+)|(\w+) *(?:: *[\w.]+ *)?=(?!=))", re.MULTILINE)
 
 
 def fingerprint(text: str) -> str:
@@ -43,21 +24,30 @@ def fingerprint(text: str) -> str:
 
 
 def parse_notebook(data: bytes | str) -> Notebook:
-    """A notebook in which each cell has an id, and its source as one string."""
+    """A notebook in which each cell has an id of its own, and its source as one string."""
     try:
         notebook = json.loads(data)
-        ids = {cell.get("id") for cell in notebook["cells"]}
-        for cell in notebook["cells"]:
-            cell["source"] = "".join(cell["source"])
-            cell.setdefault("metadata", {})
-            if "id" not in cell:
-                cell["id"] = fingerprint(cell["cell_type"] + cell["source"])
-                while cell["id"] in ids:
-                    cell["id"] = fingerprint(cell["id"])
-                ids.add(cell["id"])
-        return {**notebook, "nbformat_minor": max(notebook["nbformat_minor"], 5)}
+        # nbformat 3 keeps its cells in worksheets.
+        cells = [c for sheet in notebook.pop("worksheets", [notebook]) for c in sheet["cells"]]
+        minor = max(notebook.get("nbformat_minor", 0), 5)  # the first in which cells have ids
+        notebook.update(cells=list(tidy_cells(cells)), nbformat=4, nbformat_minor=minor)
+        if not isinstance(notebook.setdefault("metadata", {}).get("dp_course", {}), dict):
+            raise TypeError("its metadata is damaged")
+        return notebook
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise Refused(f"it is not a whole Jupyter notebook ({error})") from None
+
+
+def tidy_cells(cells: Sequence[Cell]) -> Iterator[Cell]:
+    taken = set()
+    for number, cell in enumerate(cells):
+        source = "".join(cell.pop("input", cell.get("source", "")))  # `input` in nbformat 3
+        metadata, by_text = cell.get("metadata") or {}, fingerprint(cell["cell_type"] + source)
+        cell_id = str(cell.get("id") or metadata.get("id") or by_text)  # Colab's is in the metadata
+        if cell_id in taken:
+            cell_id = fingerprint(f"{cell_id} {number}")
+        taken.add(cell_id)
+        yield {**cell, "id": cell_id, "metadata": metadata, "source": source}
 
 
 def notebook_text(notebook: Notebook) -> str:
@@ -67,139 +57,60 @@ def notebook_text(notebook: Notebook) -> str:
     return json.dumps(saved, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
 
 
-def defines(name: str, code: str) -> bool:
-    return bool(re.search(rf"^(def +{name}\b|{name} *=)", code, re.MULTILINE))
+def new_cell(cell_type: str, cell_id: str, source: str) -> Cell:
+    not_run: Cell = {"execution_count": None, "outputs": []} if cell_type == "code" else {}
+    return {"cell_type": cell_type, "id": cell_id, "metadata": {}, "source": source, **not_run}
 
 
-def is_solution(cell: Cell) -> bool:
-    """Whether it is kept from learners. Another answer is, even if its tag was forgotten."""
-    return "solution" in cell["metadata"].get("tags", []) or is_other_answer(cell)
+def new_notebook(cells: list[Cell], about: dict[str, Any]) -> Notebook:
+    metadata = {"dp_course": about, "kernelspec": KERNEL, "language_info": {"name": "python"}}
+    return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
 
 
-def is_other_answer(cell: Cell) -> bool:
-    return cell["cell_type"] == "raw" and bool(OTHER_ANSWER.match(cell["source"]))
+def defined_names(code: str, indented: bool = False) -> set[str]:
+    """What the lines at the margin define, or the `indented` ones too. `code` need not parse."""
+    found = DEFINITION.findall(code)
+    return {function or variable for margin, function, variable in found if indented or not margin}
 
 
-def other_answers(solutions: Notebook) -> Iterator[OtherAnswer]:
-    for cell in solutions["cells"]:
-        if cell["cell_type"] == "raw" and (found := OTHER_ANSWER.match(cell["source"])):
-            yield OtherAnswer(found[2], found[1] == "right", found[3], cell["source"])
+def defines(name: str, code: str, indented: bool = False) -> bool:
+    return name in defined_names(code, indented)
 
 
-def answers_in(cell: Cell, exercises: Mapping[str, Exercise]) -> dict[str, ast.stmt]:
-    """The exercises that a solution cell answers, and the statement that defines each."""
-    found: dict[str, ast.stmt] = {}
-    if cell["cell_type"] == "code" and is_solution(cell):
-        try:
-            statements = ast.parse(cell["source"]).body
-        except SyntaxError as error:
-            raise Refused(f"a solution is not plain Python: {error.msg}: {error.text!r}") from None
-        for node in statements:
-            match node:
-                case ast.FunctionDef(name=name) | ast.Assign(targets=[ast.Name(name)]):
-                    if name in exercises:
-                        found[name] = node
-    return found
+def match_cells(
+    mine: Sequence[Cell], ours: Sequence[Cell], exercises: Collection[str]
+) -> dict[int, int]:
+    """For each of `mine` that stands for one of `ours`, the two positions, surest first.
 
+    Some editors do not keep ids, so a cell is also known by its text, or by the `exercises` that
+    it states or answers.
+    """
 
-def points_text(points: float) -> str:
-    return f"{points:g} point{'s' * (points != 1)}"
+    def role(cell: Cell) -> frozenset[str]:
+        if cell["cell_type"] == "code":
+            return frozenset(defined_names(cell["source"]).intersection(exercises))
+        return frozenset(MARKS.findall(cell["source"]))
 
-
-def with_marks(text: str, exercises: Mapping[str, Exercise], worth: str = "") -> str:
-    """Fill in what the check knows and the statement must say: any options, and the points."""
-
-    def marks(found: re.Match[str]) -> str:
-        if not (exercise := exercises.get(found[1])):
-            return found[0]
-        lines = [exercise.prompt(), ""] if isinstance(exercise, Question) else []
-        lines.append(f"*{worth or points_text(exercise.points)}*")
-        return "\n".join([f"<!-- marks: {exercise.id} -->", "", *lines, "", "<!-- /marks -->"])
-
-    return MARKS.sub(marks, text)
-
-
-def blank(exercise: Exercise, source: str, node: ast.stmt) -> str:
-    """What the learner starts from: given code, or the solution's signature and docstring."""
-    if exercise.starter:
-        return exercise.starter.strip()
-    if isinstance(exercise, Question):
-        return exercise.blank()
-    if not isinstance(node, ast.FunctionDef) or not ast.get_docstring(node):
-        raise Refused(f"the solution to {exercise.id} must be a function with a docstring")
-    head, docstring = copy(node), node.body[0]
-    head.end_lineno, head.end_col_offset = docstring.end_lineno, docstring.end_col_offset
-    indent = source.split("\n")[docstring.lineno - 1][: docstring.col_offset]
-    if not indent.isspace():
-        raise Refused(f"the docstring of {exercise.id} must begin on a line of its own")
-    given = without_comments(ast.get_source_segment(source, head) or "")  # they may tell the method
-    return f"{given}\n{indent}raise NotImplementedError  # replace this line with your code"
-
-
-def without_comments(code: str) -> str:
-    lines = dict(enumerate(code.split("\n"), 1))
-    for token in tokenize.generate_tokens(StringIO(code).readline):
-        if token.type == tokenize.COMMENT:
-            row, column = token.start
-            lines[row] = lines[row][:column].rstrip()
-            if not lines[row]:
-                del lines[row]
-    return "\n".join(lines.values())
-
-
-def check_agreement(solutions: Notebook, exercises: Mapping[str, Exercise]) -> None:
-    """Each exercise needs one statement, one solution and one check cell, in the same order."""
-    cells, ids = solutions["cells"], list(exercises)
-    shown = "\n".join(cell["source"] for cell in cells if not is_solution(cell))
-    for what, found in {
-        "`<!-- marks: ID -->` lines": MARKS.findall(shown),
-        "cells tagged `solution`": [name for cell in cells for name in answers_in(cell, exercises)],
-        '`check("ID")` cells': CHECK.findall(shown),
-    }.items():
-        if found != ids:
-            raise Refused(f"the checks are for {ids}, but the {what} are for {found}")
-    for number, cell in enumerate(cells, 1):
-        is_given_code = cell["cell_type"] != "markdown" and not is_solution(cell)
-        for name in (name for name in ids if is_given_code and defines(name, cell["source"])):
-            raise Refused(
-                f"cell {number} defines {name}, and learners would get it. Tag it `solution`. If "
-                f"it is another answer, make it a raw cell that begins `# right: {name}`."
-            )
-    for answer in other_answers(solutions):
-        if answer.exercise not in exercises:
-            raise Refused(f"a raw cell answers {answer.exercise}, but the checks are for {ids}")
-
-
-def score_cells(chapter: str) -> list[Cell]:
-    code: Cell = {"source": f'check(chapter="{chapter}")', "outputs": [], "execution_count": None}
-    return [
-        {"cell_type": "markdown", "id": "your-score-text", "metadata": {}, "source": SCORE_TEXT},
-        {"cell_type": "code", "id": "your-score-check", "metadata": {}, **code},
+    clues: list[Callable[[Cell], Hashable]] = [
+        lambda cell: (cell["id"], role(cell)),
+        lambda cell: cell["source"].strip(),
+        role,
+        lambda cell: cell["id"],
     ]
+    found: dict[int, int] = {}
+    for clue in clues:
+        taken = set(found.values())
+        free = {(c["cell_type"], clue(c)): at for at, c in enumerate(ours) if at not in taken}
+        for at, cell in enumerate(mine):
+            key = (cell["cell_type"], clue(cell))
+            if at not in found and key[1] and key in free:
+                found[at] = free.pop(key)
+    return found
 
 
 def is_score_cell(source: str) -> bool:
     return source == SCORE_TEXT or bool(SCORE_CHECK.fullmatch(source))
 
 
-def learners_copy(solutions: Notebook, chapter: str, exercises: Mapping[str, Exercise]) -> Notebook:
-    """The notebook with a blank for each answer, and no other solution cell, output or metadata."""
-    check_agreement(solutions, exercises)
-    hidden = [name for name, e in exercises.items() if isinstance(e, Function) and e.hidden_cases]
-    cells = []
-    for cell in solutions["cells"]:
-        source = with_marks(cell["source"], exercises)
-        for line in (f"<!-- marks: {name} -->" for name in hidden):
-            source = source.replace(line, f"{HIDDEN_NOTE}\n\n{line}")
-        if answers := answers_in(cell, exercises):
-            source = "\n\n\n".join(blank(exercises[n], source, at) for n, at in answers.items())
-        elif is_solution(cell):
-            continue
-        cells.append({**cell, "source": source, "metadata": {}})
-        if cell["cell_type"] == "code":
-            cells[-1].update(outputs=[], execution_count=None)
-    cells[0]["source"] = re.sub(r"\A# Solutions", "# Exercises", cells[0]["source"])
-    cells += score_cells(chapter)
-    about = {"kind": "exercises", "chapter": chapter, "format": 1}
-    metadata = {"dp_course": about, "kernelspec": KERNEL, "language_info": {"name": "python"}}
-    return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+def points_text(points: float) -> str:
+    return f"{points:g} point{'s' * (points != 1)}"

@@ -14,8 +14,8 @@ from dp_course.grading.report import as_html, message
 from dp_course.grading.submission import Submission, read_submission
 from dp_course.spec.banned_calls import FROM_SCRATCH
 from dp_course.spec.exercise import Function
-from dp_course.spec.notebooks import is_solution
 from dp_course.spec.questions import Choice, Classify, Number
+from dp_course.spec.solutions import is_solution
 from tests.grader.answers import listed
 from tools.make_exercises import ROOT, generated, read_solutions
 

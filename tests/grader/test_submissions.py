@@ -9,6 +9,7 @@ import pytest
 from dp_course.checks import whole_course
 from dp_course.cli import main
 from dp_course.grading import submission_files
+from dp_course.grading.documents import Document
 from dp_course.grading.report import message, next_exercise
 from dp_course.grading.submission import read_submission
 from dp_course.hosts.process import mark_in_process
@@ -171,13 +172,29 @@ def test_a_later_wrong_version_counts(cells, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "old", ["exercises/01_evaluation_old", "exercises/01_evaluation-Copy1", "old/01_evaluation"]
+    "old",
+    [
+        "exercises/01_evaluation_old",
+        "exercises/01_evaluation-Copy1",
+        "old/01_evaluation",
+        "Ada-dp-course/exercises/01_evaluation",
+    ],
 )
 def test_the_notebook_in_its_own_place_beats_a_copy_put_aside(old, tmp_path):
     own = {"dp_course": {"chapter": "01_evaluation"}}
     files = {f"{old}.ipynb": BAD, "exercises/01_evaluation.ipynb": GOOD}
     result = mark(write(tmp_path, {name: notebook(code, **own) for name, code in files.items()}))
     assert result.status == "passed" and f"not from {old}" in message(result)
+
+
+@pytest.mark.parametrize("top", ["", "my-course/"])
+@pytest.mark.parametrize("folder", ["", "a/", "z/", "z/exercises/", "exercises/exercises/"])
+@pytest.mark.parametrize("stem", ["01_evaluation", "01_evaluation (1)", "z"])
+@pytest.mark.parametrize("chapter", ["01_evaluation", ""], ids=["metadata kept", "metadata lost"])
+def test_no_other_place_comes_before_a_notebooks_own(top, folder, stem, chapter):
+    live = Document(f"{top}exercises/01_evaluation.ipynb", [], chapter)
+    old = Document(f"{top}{folder}{stem}.ipynb", [], "01_evaluation")
+    assert live.precedence("01_evaluation") > old.precedence("01_evaluation")
 
 
 def test_export_from_jupyter(tmp_path):

@@ -6,7 +6,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 from sphinx.application import Sphinx
 
-from dp_course.spec.notebooks import is_other_answer
+from dp_course.spec.solutions import is_other_answer
 from tools.site.exercises import aside
 
 INTRODUCTION = "Each solution is folded, so that you see only those that you ask for."

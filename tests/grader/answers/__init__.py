@@ -9,7 +9,7 @@ from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 
-from dp_course.spec.notebooks import other_answers
+from dp_course.spec.solutions import other_answers
 from tools.make_exercises import read_solutions
 
 
