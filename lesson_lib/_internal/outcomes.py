@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from lesson_lib._internal.storage import Flags, Floats, Integers, row_entries
+from lesson_lib._internal.storage import Flags, Floats, Integers, row_entries, row_sums
 
 Model = Any  # an MDP, whose module imports this one
 Outcome = tuple[int, float, bool]  # (next_state, reward, terminated)
@@ -39,6 +39,13 @@ class Outcomes:
         if mdp.names.actions is None:
             return self.finished(mdp)
         return ~np.fromiter(map(bool, mdp.names.actions), bool, mdp.n_states)
+
+    def staying(self, mdp: Model) -> Floats:
+        """The chance that each action stays put in a terminal state, with the episode going on.
+
+        P leaves such loops out, since they earn nothing. In arrays, every terminal state is one.
+        """
+        return mdp.ends * mdp.terminal[:, None]
 
     def sampler(self, mdp: Model, uniform: Uniform) -> Sampler:
         """A function that draws moves. It lists an action's outcomes when it first needs them."""
@@ -79,6 +86,9 @@ class ArrivalOutcomes(Outcomes):
     def rewards(self, mdp: Model, row: int, successors: Integers) -> Floats:
         return np.broadcast_to(self.reward, mdp.n_states)[successors]
 
+    def staying(self, mdp: Model) -> Floats:
+        return np.zeros(mdp.R.shape)
+
 
 @dataclass(frozen=True, eq=False)
 class TransitionOutcomes(Outcomes):
@@ -107,6 +117,12 @@ class TableOutcomes(Outcomes):
         paying[np.searchsorted(self.starts, np.flatnonzero(self.reward), "right") - 1] = True
         return mdp.terminal & ~paying.reshape(mdp.R.shape).any(axis=1)
 
+    def staying(self, mdp: Model) -> Floats:
+        row, shape = np.arange(mdp.R.size).repeat(np.diff(self.starts)), mdp.R.shape
+        going_on = row_sums(row, self.probability * ~self.terminated, shape)
+        total = np.where(mdp.allowed, row_sums(row, self.probability, shape), 1)
+        return going_on / total * mdp.terminal[:, None]
+
     def listed(self, mdp: Model, row: int, finished: Flags) -> tuple[list[float], list[Outcome]]:
         span, A = slice(self.starts[row], self.starts[row + 1]), mdp.n_actions
         successors, over = self.successor[span], self.terminated[span].copy()
@@ -126,6 +142,12 @@ class PolicyOutcomes(Outcomes):
 
     def finished(self, mdp: Model) -> Flags:
         return self.model.outcomes.finished(self.model)
+
+    def staying(self, mdp: Model) -> Floats:
+        staying = self.model.outcomes.staying(self.model)
+        if self.policy.ndim == 1:
+            return staying[np.arange(mdp.n_states), self.policy.astype(int), None]
+        return (self.policy * staying).sum(axis=1, keepdims=True)
 
     def sampler(self, mdp: Model, uniform: Uniform) -> Sampler:
         sample, policy = self.model.outcomes.sampler(self.model, uniform), self.policy

@@ -1,7 +1,7 @@
 """Finite horizons, where the best action depends on the time left."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from os import PathLike
 from typing import Any
@@ -10,7 +10,7 @@ import numpy as np
 
 from lesson_lib._internal.arguments import ByState, as_count, as_fraction, as_values
 from lesson_lib._internal.names import Names
-from lesson_lib._internal.storage import Floats, Integers
+from lesson_lib._internal.storage import Floats, Integers, assemble, entries
 from lesson_lib.algorithms import backward_induction_steps
 from lesson_lib.errors import ModelError
 from lesson_lib.mdp import MDP, as_model
@@ -98,8 +98,8 @@ def backward_induction(
         horizon: The number of decisions.
         gamma: The discount, from 0 to 1.
         final: `final[s]` is paid if time runs out in state s before the episode has ended; 0 by
-            default. It may be a dict by name, and must be 0 at a terminal state that the agent
-            can enter.
+            default. It may be a dict by name. A state that merely loops gets it too, but it must
+            be 0 in a state where the model says that the episode is over.
         progress: Show a progress bar if the plan takes more than two seconds.
 
     >>> from lesson_lib import envs
@@ -114,8 +114,7 @@ def backward_induction(
             "`backward_induction_steps` yields one time at a time, and keeps nothing."
         )
     final = as_values(final, mdp.names, "final")
-    _refuse_late_payment(mdp, final)
-    steps = backward_induction_steps(mdp, as_fraction(gamma, "gamma"), final)
+    steps = backward_induction_steps(_with_loops(mdp, final), as_fraction(gamma, "gamma"), final)
     values, policy = np.empty((horizon + 1, S)), np.empty((horizon, S), dtype=np.int32)
     with Progress(progress) as bar, refusing_overflow():
         values[horizon] = next(steps).values
@@ -125,16 +124,26 @@ def backward_induction(
     return Plan(values, policy, mdp.names)
 
 
-def _refuse_late_payment(mdp: MDP, final: Floats) -> None:
-    """A terminal state would pay only those who arrive on the very last step."""
-    if not final.any():
-        return
-    paying = mdp.terminal & (final != 0) & (mdp.P.sum(axis=0) > 0)
-    if paying.any():
-        s = paying.argmax()
-        state = mdp.names.state(s)
+def _with_loops(mdp: MDP, final: Floats) -> MDP:
+    """The model with its loops put back, where a state that only loops waits for a final payment.
+
+    A state where the episode is over would pay only those who arrive on the very last step.
+    """
+    if not (final.any() and final[mdp.terminal].any()):
+        return mdp
+    staying = mdp.outcomes.staying(mdp)
+    late = mdp.terminal & (final != 0) & ~staying.any(axis=1) & (mdp.P.sum(axis=0) > 0)
+    if late.any():
+        state = mdp.names.state(late.argmax())
         raise ValueError(
-            f"final[{state}] is {final[s]:g}, but state {state} is terminal: the episode is over "
-            "before time can run out there. Make it 0, and pay any prize on the step into that "
-            "state."
+            f"final[{state}] is {final[late.argmax()]:g}, but state {state} is terminal: the "
+            "episode is over before time can run out there. To pay when time runs out, give that "
+            "state an action that stays there for no reward. To pay on arrival, make this 0 and "
+            "put the prize on the step into the state."
         )
+    (row, successor, p), loops = entries(mdp.P), np.flatnonzero(staying)
+    places = np.searchsorted(row, loops)
+    starts = np.searchsorted(np.insert(row, places, loops), np.arange(mdp.R.size + 1))
+    successor = np.insert(successor, places, loops // mdp.n_actions)
+    P = assemble(starts, successor, np.insert(p, places, staying.flat[loops]), mdp.n_states)
+    return replace(mdp, P=P, ends=mdp.ends - staying)

@@ -123,10 +123,11 @@ def test_backward_induction_against_a_tree_search(gamma, horizon):
     def v(s, left):
         return max(q(s, a, left) for a in range(len(table[s]))) if left else final[s]
 
-    for seed in range(15):
+    for seed in range(40):
         table = awkward_table(np.random.default_rng(seed))
         mdp = MDP.from_table(table)
-        final = np.arange(len(table)) * ~mdp.terminal
+        over = [all(end for outcomes in row for *_, end in outcomes) for row in table]
+        final = np.arange(1, len(table) + 1) * ~(mdp.terminal & over)
         plan = backward_induction(mdp, horizon, gamma, final=final)
         for t, s in product(range(horizon + 1), range(len(table))):
             assert plan.values[t, s] == pytest.approx(v(s, horizon - t))
@@ -207,6 +208,25 @@ def test_a_final_payment_in_a_terminal_state_is_refused():
     """It would go to those who arrive on the last step, and not to those who arrive sooner."""
     with pytest.raises(ValueError, match="state 15 is terminal"):
         backward_induction(SLIPPERY, 10, final=np.arange(16) == 15)
+
+
+def test_both_ways_out_of_that_refusal_pay_what_they_say():
+    def value(prize, actions, final):
+        table = {"a": {"go": [(0.5, "a", 0), (0.5, "b", prize)]}, "b": actions}
+        return backward_induction(MDP.from_table(table), 3, 0.9, final={"b": final}).value("a")
+
+    with pytest.raises(ValueError, match="an action that stays there.*on the step into"):
+        value(0, {}, 1)
+    assert value(0, {"stay": [(1, "b", 0)]}, 1) == pytest.approx(0.9**3 * (1 - 0.5**3))
+    assert value(1, {}, 0) == pytest.approx(0.5 * (1 + 0.45 + 0.45**2))
+
+
+@pytest.mark.parametrize("R", [np.zeros((2, 1)), np.zeros((2, 1, 2))])
+def test_a_state_that_merely_loops_gets_its_final_payment(R):
+    mdp = MDP.from_arrays([[[0.5, 0.5]], [[0, 1]]], R)
+    for model in mdp, mdp.under([0, 0]), mdp.under(mdp.uniform_policy()):
+        plan = backward_induction(model, 3, 0.9, final=[0, 1])
+        assert plan.values[0] == pytest.approx([0.637875, 0.729])
 
 
 def test_a_report_says_the_same_on_a_page_as_in_print():
