@@ -34,7 +34,7 @@ class Audit:
             that idles can have a loss and no regret, since each delay on its own is free. It needs
             only the optimum, so it is known in every state.
         values: The policy's own values, with minus infinity and NaN to match `loss`.
-        q_error: For a Q table, q minus the optimal q (0 for forbidden actions); else None.
+        q_error: For a Q table, q minus the optimal q (0 where that is not finite); else None.
         optimum: The solution that they were compared with.
     """
 
@@ -136,7 +136,7 @@ def audit(
 ) -> Audit:
     """How much a policy, or the greedy policy of a Q table, loses against the optimum.
 
-    Any policy gets a report, even one that never ends. Only the optimum must be finite.
+    Any policy gets a report, even one that never ends. Only `solve` must accept the model.
 
     Args:
         mdp: The model.
@@ -165,13 +165,18 @@ def audit(
     accepted = half or np.fmax(optimum.tol, DEFAULT_TOL * np.abs(values))
     values[(errors > accepted) | np.isinf(errors)] = np.nan
 
-    best = np.where(mdp.allowed, optimum.action_values, 0)
-    gaps = np.where(optimum.optimal_actions | ~mdp.allowed, 0, optimum.values[:, None] - best)
+    # Minus infinity less itself is no difference at all.
+    def difference(x: Floats, y: Floats, where: Flags | bool = True) -> Floats:
+        return np.subtract(x, y, out=np.zeros(y.shape), where=where & (x != y))
+
     chances = pi if pi.ndim == 2 else pi[:, None] == np.arange(mdp.n_actions)
+    wrong = (chances > 0) & ~optimum.optimal_actions
+    gaps = difference(optimum.values[:, None], optimum.action_values, wrong)
     regret = (chances * gaps).sum(axis=1)
-    loss = optimum.values - values
+    loss = difference(optimum.values, values)
     loss[loss <= optimum.error_bound + errors] = 0
-    q_error = None if table is None else np.where(mdp.allowed, table, 0) - best
+    finite = np.isfinite(optimum.action_values)
+    q_error = None if table is None else difference(table, optimum.action_values, finite)
     return Audit(loss, regret, values, q_error, optimum)
 
 

@@ -9,7 +9,7 @@ from lesson_lib._internal.storage import Floats
 from lesson_lib.mdp import MDP
 from lesson_lib.solver.forecast import Forecast
 from lesson_lib.solver.solution import Method, Solution
-from lesson_lib.solver.stopping import conclude, refusing_overflow
+from lesson_lib.solver.stopping import conclude
 from lesson_lib.solver.sweepers import CompiledSweeper, Sweeper, suits_compiling
 from lesson_lib.solver.synchronous import synchronous_candidates
 from lesson_lib.solver.task import Candidate, Task
@@ -52,14 +52,16 @@ def solve(mdp: MDP, gamma: float, tol: float | None = None, *, progress: bool = 
 
     Args:
         mdp: The model.
-        gamma: The discount, from 0 to 1. At 1 a value is the expected total reward.
+        gamma: The discount, from 0 to 1. At 1 a value is the expected total reward, and is
+            minus infinity where every policy risks paying for ever.
         tol: The largest true error to accept in any value. By default the aim is 1e-6, or a
             millionth of the largest value if that is less. Where float64 cannot prove the
             default, the answer comes with a larger `error_bound`.
         progress: Show a progress bar if the solve takes more than two seconds.
 
     Raises:
-        ModelError: At gamma 1, some value is infinite or undefined.
+        ModelError: At gamma 1, some value is plus infinity or undefined, or every start is worth
+            minus infinity.
         ConvergenceError: float64 cannot reach `tol` or, by default, a millionth of the largest
             value.
 
@@ -68,13 +70,13 @@ def solve(mdp: MDP, gamma: float, tol: float | None = None, *, progress: bool = 
     >>> print(f"{solution.values[0]:.3f}", solution.error_bound <= 1e-6)
     -6.428 True
     """
-    task = Task.checked(mdp, gamma, tol, progress)
-    route = _plain
-    if suits_compiling(mdp):
-        route = _from_the_end if mdp.has_endings or task.gamma == 1 else _continuing
-    with task.progress, refusing_overflow():
-        method, candidates = route(task)
-    return conclude(task, method, candidates)
+    return conclude(Task.checked(mdp, gamma, tol, progress), _route)
+
+
+def _route(task: Task) -> tuple[Method, Iterable[Candidate]]:
+    if not suits_compiling(task.mdp):
+        return _plain(task)
+    return _from_the_end(task) if task.mdp.has_endings or task.gamma == 1 else _continuing(task)
 
 
 def _plain(task: Task) -> tuple[Method, Iterable[Candidate]]:

@@ -57,31 +57,55 @@ def loops(mdp: MDP, actions: Flags) -> Loops:
         leaving = row[label[row // A] != label[successor]]
         if len(leaving) == 0:
             return Loops(inside.reshape(S, A), label)
-        inside[_propagate_dead_ends(leaving, row, successor, S, A)] = False
+        onward = np.zeros(S * A, dtype=bool)
+        onward[row] = True
+        onward[leaving] = False
+        inside[row] = _avoiding_dead_ends(onward.reshape(S, A), row, successor)[row]
 
 
-def _propagate_dead_ends(
-    lost: Integers, row: Integers, successor: Integers, S: int, A: int
-) -> Flags:
-    """A state that loses its last move is a dead end, so every move that risks it is lost too.
+def trapped_states(mdp: MDP) -> Flags:
+    """The states from which no policy is sure either to end the episode or to idle for free."""
+    if can_end(mdp).all():
+        return np.zeros(mdp.n_states, dtype=bool)
+    mdp = with_stop(mdp, idle_loops(mdp).states)
+    S, A = mdp.R.shape
+    row, successor, _ = entries(mdp.P)
+    ending = mdp.ends > 0
+    onward = ending.copy()
+    onward.flat[row[successor != row // A]] = True
+    while True:
+        used = onward.ravel()[row]
+        row, successor = row[used], successor[used]
+        trapped = np.isinf(distances(row // A, successor, np.any(onward & ending, axis=1)))
+        if not trapped[successor].any():
+            return trapped
+        onward[trapped] = False
+        onward = _avoiding_dead_ends(onward, row, successor).reshape(S, A)
 
-    Following the chain here keeps a long corridor from costing one search for each of its states.
+
+def risking(mdp: MDP, states: Flags) -> Flags:
+    """Which actions may lead to one of these states."""
+    return (mdp.P @ states.astype(float)).reshape(mdp.R.shape) > 0
+
+
+def _avoiding_dead_ends(onward: Flags, row: Integers, successor: Integers) -> Flags:
+    """The rows of `onward` that are left when every action that risks a dead end is dropped.
+
+    A dead end is a state with no such action left. Following the chain here keeps a long corridor
+    from costing one search for each of its states.
     """
-    kept = np.zeros(S * A, dtype=bool)
-    kept[row] = True
-    kept[lost] = False
-    moves_left = kept.reshape(S, A).sum(axis=1)
+    (S, A), kept, left = onward.shape, onward.flatten(), onward.sum(axis=1)
     by_successor = np.argsort(successor, kind="stable")
     into, first = row[by_successor], np.searchsorted(successor[by_successor], np.arange(S + 1))
-    dead_ends = np.flatnonzero(moves_left == 0).tolist()
+    dead_ends = np.flatnonzero(left == 0).tolist()
     for s in dead_ends:  # the list grows as we go
         for move in into[first[s] : first[s + 1]].tolist():
             if kept[move]:
                 kept[move] = False
-                moves_left[move // A] -= 1
-                if moves_left[move // A] == 0:
+                left[move // A] -= 1
+                if left[move // A] == 0:
                     dead_ends.append(move // A)
-    return np.isin(np.arange(S * A), row[~kept[row]], kind="table")
+    return kept
 
 
 def idle_loops(mdp: MDP) -> Loops:
@@ -131,24 +155,18 @@ def refuse_free_profit(mdp: MDP) -> None:
             raise unbounded_value_error(mdp.names.state(paying.argmax()))
 
 
-def refuse_traps(mdp: MDP) -> None:
-    """Raise if some state cannot end. Idle loops must already have their `with_stop`."""
-    trapped = ~can_end(mdp)
-    if trapped.any():
-        recurring = loops(mdp, trapped[:, None] & mdp.allowed).inside
-        worth = "minus infinity"
-        if (mdp.R[recurring] > 0).any():
-            worth = "an infinite or undefined amount"
-        raise ModelError(
-            f"At gamma 1, state {mdp.names.state(trapped.argmax())} is worth {worth}: from there "
-            "the episode never ends and the rewards never stop. Give it a way to end, or use a "
-            "gamma below 1."
-        )
-
-
 def unbounded_value_error(state: str) -> ModelError:
     """The error for a cycle that gains on every lap."""
     return ModelError(
         f"At gamma 1, state {state} is worth plus infinity: from there a cycle can be repeated "
         "forever at a profit. Remove the profit, or use a gamma below 1 or a finite horizon."
+    )
+
+
+def undefined_value_error(state: str) -> ModelError:
+    """The error for a cycle that breaks even."""
+    return ModelError(
+        f"At gamma 1, the value of state {state} is undefined: it lies on a cycle whose gains and "
+        "losses cancel, so the total never settles, and leaving is not always better. Use a gamma "
+        "below 1 or a finite horizon."
     )

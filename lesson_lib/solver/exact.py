@@ -23,7 +23,7 @@ TOO_SLOW = 1e9  # expected steps: a start that takes longer is too ill-condition
 def finish(task: Task, step: Step) -> tuple[Step, Proof]:
     """Improve `step.policy` until it is optimal. Return the last step and its proof.
 
-    At gamma 1 the model must already have passed `episodic.refuse_free_profit`.
+    At gamma 1 the model must have no trap and no free profit: see `traps.py`.
     """
     mdp = task.mdp
     if task.gamma < 1:
@@ -32,7 +32,6 @@ def finish(task: Task, step: Step) -> tuple[Step, Proof]:
     idle = episodic.idle_loops(mdp)
     if idle.states.any():
         task = replace(task, mdp=episodic.with_stop(mdp, idle.states))
-    episodic.refuse_traps(task.mdp)
     step, proof = _optimise(task, _ending_start(task, mdp.n_actions, step), idle)
     # The caller's model has no stop action: where it was best, the whole loop idles instead.
     idling = idle.holding(step.actions == mdp.n_actions)

@@ -45,7 +45,7 @@ def policy_evaluation(
         progress: Show a progress bar if the solve takes more than two seconds.
 
     Raises:
-        ModelError: At gamma 1, the policy makes some value infinite or undefined.
+        ModelError: At gamma 1, as for `solve`, but under this policy.
 
     >>> from lesson_lib import envs
     >>> mdp = envs.gridworld(4, terminals=[(0, 0), (3, 3)])
@@ -59,18 +59,20 @@ def policy_evaluation(
         "synchronous": algorithms.evaluation_steps,
         "in-place": algorithms.in_place_evaluation_steps,
     }
-    candidates: Iterable[Candidate]
-    if method == "exact":
-        candidates, origin = [], "None needed"
-    elif method in generators:
-        start, origin = _starting(mdp, start)
-        sweeps = generators[method](task.mdp, np.zeros(mdp.n_states), task.gamma, start)
-        candidates = checked_steps(task, sweeps, as_count(max_sweeps, "max_sweeps"))
-    else:
+    if method not in (*generators, "exact"):
         raise ValueError(f'method must be "synchronous", "in-place" or "exact", not {method!r}.')
+    values, origin = (None, "None needed") if method == "exact" else _starting(mdp, start)
     words = Method(f"{method.capitalize()} policy evaluation", ASKED, origin)
+    max_sweeps = as_count(max_sweeps, "max_sweeps")
+
+    def run(task: Task) -> tuple[Method, Iterable[Candidate]]:
+        if method == "exact":
+            return words, []
+        sweeps = generators[method](task.mdp, np.zeros(mdp.n_states), task.gamma, values)
+        return words, checked_steps(task, sweeps, max_sweeps)
+
     try:
-        solution = conclude(task, words, candidates)
+        solution = conclude(task, run)
     except ModelError as error:
         raise ModelError(f"This policy has no finite value. {error}") from None
     return replace(solution, policy=policy, rounds=0, mdp=mdp, optimal=False)
@@ -96,9 +98,11 @@ def value_iteration(
     """
     task = Task.checked(mdp, gamma, tol, progress)
     start, origin = _starting(mdp, start)
-    steps = algorithms.value_iteration_steps(mdp, task.gamma, start)
-    words = Method("Value iteration", ASKED, origin)
-    return conclude(task, words, checked_steps(task, steps, as_count(max_sweeps, "max_sweeps")))
+    words, max_sweeps = Method("Value iteration", ASKED, origin), as_count(max_sweeps, "max_sweeps")
+    steps = algorithms.value_iteration_steps
+    return conclude(
+        task, lambda t: (words, checked_steps(t, steps(t.mdp, t.gamma, start), max_sweeps))
+    )
 
 
 def modified_policy_iteration(
@@ -127,9 +131,11 @@ def modified_policy_iteration(
             f"k={k:,} exceeds max_sweeps={max_sweeps:,}. Use policy_iteration instead."
         )
     start, origin = _starting(mdp, start)
-    steps = algorithms.modified_policy_iteration_steps(mdp, task.gamma, k, start)
+    steps = algorithms.modified_policy_iteration_steps
     words = Method(f"Modified policy iteration with k = {k}", ASKED, origin)
-    return conclude(task, words, checked_steps(task, steps, max_sweeps))
+    return conclude(
+        task, lambda t: (words, checked_steps(t, steps(t.mdp, t.gamma, k, start), max_sweeps))
+    )
 
 
 def policy_iteration(
@@ -156,19 +162,22 @@ def policy_iteration(
     first = None if policy is None else as_actions(policy, mdp.allowed, mdp.names)
     origin = "Each state's first action" if first is None else "The policy given"
     max_sweeps = as_count(max_sweeps, "max_sweeps")
-    candidates: Iterable[Candidate]
-    if task.gamma < 1:
-        candidates = _stable(task, first, max_sweeps)
-    else:  # the exact finish is policy iteration, with the care that gamma 1 needs
-        candidates = [Candidate(Step(np.zeros(mdp.n_states), first), np.inf)]
+    if task.gamma == 1:
         origin = "A policy that ends" if first is None else f"{origin}, mended where it cannot end"
     stop = "When a greedy step no longer changed the policy."
-    return conclude(task, Method("Policy iteration", ASKED, origin, stop), candidates)
+    words = Method("Policy iteration", ASKED, origin, stop)
+    return conclude(task, lambda task: (words, _stable(task, first, max_sweeps)))
 
 
 def _stable(task: Task, policy: Integers | None, max_sweeps: int) -> Iterator[Candidate]:
     """The last step of policy iteration, as its one candidate."""
+    allowed = task.mdp.allowed
+    if policy is not None:  # an action that risks a trap is no longer on offer
+        policy = np.where(allowed[np.arange(len(policy)), policy], policy, allowed.argmax(axis=1))
     start = Step(np.zeros(task.mdp.n_states), policy)
+    if task.gamma == 1:  # the exact finish is policy iteration, with the care that gamma 1 needs
+        yield Candidate(start, np.inf)
+        return
     for step in policy_rounds(task, start):
         if step.sweeps > max_sweeps:
             refuse_overrun(step, max_sweeps, task.aim(step.values))

@@ -26,9 +26,7 @@ def values_and_errors(
     """
     endless = np.zeros(chain.n_states, dtype=bool)
     if gamma == 1:
-        idle = episodic.idle_loops(chain).states
-        trapped = ~episodic.can_end(episodic.with_stop(chain, idle))
-        endless = np.isfinite(episodic.steps_to(chain, trapped))
+        idle, endless = episodic.idle_loops(chain).states, episodic.trapped_states(chain)
         # Idling is worth 0, and no other state leads to an endless one, so both may as well stop.
         chain = episodic.with_stop(chain, idle | endless).under(np.where(idle | endless, 1, 0))
     values, errors = _solved(chain, gamma, tol, progress) or _state_by_state(chain, gamma)

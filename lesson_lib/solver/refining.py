@@ -7,7 +7,6 @@ import numpy as np
 from lesson_lib._internal.storage import EPS, Flags, Floats, entries, row_lengths, row_sums
 from lesson_lib.algorithms import exact_values
 from lesson_lib.bellman import TIE, action_values, best_actions
-from lesson_lib.errors import ModelError
 from lesson_lib.mdp import MDP
 from lesson_lib.solver import episodic
 from lesson_lib.solver.bounds import Argument, Proof, largest
@@ -125,10 +124,5 @@ def _cancelling_cycles(mdp: MDP, values: Floats, tol: float) -> Flags:
     mixed = tied.holding(np.any(tied.inside & (mdp.R > 0), axis=1))
     swinging = mixed & (values < -min(tol, NEGLIGIBLE * np.abs(values).max()))
     if swinging.any():
-        state = mdp.names.state(swinging.argmax())
-        raise ModelError(
-            f"At gamma 1, the value of state {state} is undefined: it lies on a cycle "
-            "whose gains and losses cancel, so the total never settles, and leaving is not always "
-            "better. Use a gamma below 1 or a finite horizon."
-        )
+        raise episodic.undefined_value_error(mdp.names.state(swinging.argmax()))
     return tied.inside & mixed[:, None]

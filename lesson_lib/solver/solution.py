@@ -1,7 +1,7 @@
 """What every solver returns."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
 from typing import Any, NamedTuple
@@ -13,6 +13,7 @@ from lesson_lib._internal.storage import Flags, Floats, Integers
 from lesson_lib.mdp import MDP
 from lesson_lib.solver import tabulating
 from lesson_lib.solver.bounds import Argument, value_iteration_limit
+from lesson_lib.solver.episodic import risking
 from lesson_lib.solver.report_format import counted, labelled
 
 
@@ -32,7 +33,8 @@ class Solution:
     A notebook shows it as its `table`.
 
     Attributes:
-        values: The value of each state.
+        values: The value of each state. At gamma 1 it is minus infinity where paying for ever
+            is a risk that cannot be avoided.
         policy: An action for each state; from `policy_evaluation`, the policy that was evaluated.
         error_bound: No value is further than this from the truth, or from what `policy` earns.
         rounds: Greedy steps over all states.
@@ -82,7 +84,7 @@ class Solution:
     @cached_property
     def action_values(self) -> Floats:
         """q[s, a], within `error_bound` of the truth; minus infinity where a is not allowed."""
-        return bellman.action_values(self.mdp, self.values, self.gamma)
+        return bellman.action_values(*self._finite, self.gamma)
 
     @cached_property
     def optimal_actions(self) -> Flags:
@@ -96,7 +98,15 @@ class Solution:
                 "Use `solve`, or `policy_improvement` for the greedy actions."
             )
         slack = 2 * self.gamma * self.error_bound
-        return bellman.best_actions(self.mdp, self.values, self.gamma, slack)
+        return bellman.best_actions(*self._finite, self.gamma, slack) & self.mdp.allowed
+
+    @cached_property
+    def _finite(self) -> tuple[MDP, Floats]:
+        """The model without the actions that are worth minus infinity, and values to suit it."""
+        mdp, trapped = self.mdp, np.isinf(self.values)
+        if trapped.any():
+            mdp = replace(mdp, allowed=mdp.allowed & ~risking(mdp, trapped))
+        return mdp, np.where(trapped, 0.0, self.values)
 
     def table(
         self, states: Iterable[Any] | None = None, *, rows: int = 20, digits: int | None = None
@@ -145,10 +155,13 @@ class Solution:
         if self.error_bound < float(f"{self.tol:g}") <= self.tol:
             bound = min(bound, self.tol)
         size = f"{counted(self.mdp.n_states, 'state')}, {counted(self.mdp.n_actions, 'action')}"
+        size += f", gamma {self.gamma:.15g}"
+        if trapped := int(np.isinf(self.values).sum()):
+            size += f". The value is minus infinity in {counted(trapped, 'state')}"
         truth = "the optimum and of what the policy earns" if self.optimal else "the policy's value"
         return labelled(
             {
-                "Problem": f"{size}, gamma {self.gamma:.15g}.",
+                "Problem": f"{size}.",
                 "Method": f"{self.method.name}: {self.method.why}.",
                 "Start": f"{self.method.start}.",
                 "Stop": self._stop(),

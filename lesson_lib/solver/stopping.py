@@ -1,6 +1,6 @@
 """Run an algorithm until its answer is proved, and hand over to the exact finish if it is not."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -10,11 +10,11 @@ from lesson_lib._internal.linear import ALWAYS_FACTORISE
 from lesson_lib.bellman import greedy
 from lesson_lib.errors import ConvergenceError
 from lesson_lib.solver.bounds import LONG_GAMMA, Proof, largest
-from lesson_lib.solver.episodic import refuse_free_profit
 from lesson_lib.solver.exact import finish
 from lesson_lib.solver.refining import policy_residual, refine_by_sweeps, rounding_floor
 from lesson_lib.solver.solution import Method, Solution
 from lesson_lib.solver.task import Candidate, Task
+from lesson_lib.solver.traps import find_traps, without_traps
 from lesson_lib.steps import Step
 
 PATIENCE = 5000  # sweeps, where gamma is too near 1 to promise that more would ever be enough
@@ -30,11 +30,13 @@ def refusing_overflow() -> Iterator[None]:
         raise ConvergenceError("The values overflow float64. Scale the rewards down.") from None
 
 
-def conclude(task: Task, method: Method, candidates: Iterable[Candidate]) -> Solution:
+def conclude(task: Task, run: Callable[[Task], tuple[Method, Iterable[Candidate]]]) -> Solution:
     """The first candidate that is provably close enough, or else the exact finish from the last."""
     with task.progress, refusing_overflow():
-        if task.gamma == 1 and not task.bounds.every_step_costs:
-            refuse_free_profit(task.mdp)  # before any sweeps, which could only climb
+        mdp, trapped = task.mdp, find_traps(task)
+        if trapped.any():
+            task = replace(task, mdp=without_traps(mdp, trapped))
+        method, candidates = run(task)
         step, proof = _first_proved(task, candidates)
         exactly = proof is None
         if proof is None:
@@ -42,12 +44,12 @@ def conclude(task: Task, method: Method, candidates: Iterable[Candidate]) -> Sol
     if not proof.bound <= task.limit(step.values):
         raise _out_of_reach(task, step, proof)
     return Solution(
-        step.values + 0.0,  # -0.0 + 0.0 is 0.0
+        np.where(trapped, -np.inf, step.values + 0.0),  # -0.0 + 0.0 is 0.0
         step.actions.astype(np.intp),
         proof.bound,
         *(step.rounds, step.sweeps, step.backups, step.solves),
         finished_exactly=exactly,
-        mdp=task.mdp,
+        mdp=mdp,
         gamma=task.gamma,
         tol=max(task.aim(step.values), proof.bound),
         method=method,

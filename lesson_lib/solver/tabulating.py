@@ -51,7 +51,7 @@ def _optimal_rows(solution: Solution, states: np.ndarray) -> Iterator[Row]:
     # Of the actions that are equally good, to within the error, take the first.
     others = (q >= second[:, None] - 2 * solution.error_bound).argmax(axis=1)
     others = np.where(has_tie, tied.argmax(axis=1), others)
-    margins = np.where(has_tie, 0.0, best - second)
+    margins = np.where(has_tie, 0.0, np.where(second > -np.inf, best, 0) - second)
     columns = states, chosen[1], solution.values[states], has_tie, others, margins
     for i, (s, a, value, tie, other, margin) in enumerate(
         zip(*(column.tolist() for column in columns), strict=True)
@@ -143,7 +143,7 @@ def _digits(digits: int | None, values: list[float]) -> int:
 
     if digits is not None:
         return as_count(digits, "digits", least=0)
-    largest = float(views.sci(max(map(abs, values), default=0), floor=0))
+    largest = float(views.sci(max(map(abs, filter(np.isfinite, values)), default=0), floor=0))
     return int(np.clip(3 - np.floor(np.log10(largest or 1)), 2, 12))
 
 

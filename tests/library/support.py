@@ -87,7 +87,14 @@ def brute_force(table, gamma):
 
 
 def distance(values, exact):
-    return max(abs(Fraction(v) - x) for v, x in zip(values, exact, strict=True))
+    pairs = zip(values, exact, strict=True)
+    return max(0 if v == x else INF if -INF in (v, x) else abs(Fraction(v) - x) for v, x in pairs)
+
+
+def is_refused(mdp, exact):
+    """Whether some value is plus infinity, or every start's is minus infinity."""
+    starts = [v for v, terminal in zip(exact, mdp.terminal, strict=True) if not terminal]
+    return INF in exact or set(starts) == {-INF}
 
 
 def awkward_table(rng):

@@ -19,7 +19,7 @@ from lesson_lib import (
     value_iteration,
 )
 
-from .support import CONTROL, INF, awkward_table, brute_force, distance, earned
+from .support import CONTROL, INF, awkward_table, brute_force, distance, earned, is_refused
 
 each_method = pytest.mark.parametrize("method", CONTROL.values(), ids=CONTROL)
 SCALES = [1e-12, 1e-9, 1e-4, 1e3, 1e8, 1e12]
@@ -41,11 +41,11 @@ def test_rescaling_the_rewards_rescales_the_answer(gamma, n_models):
         best, swings = brute_force(table, gamma)
         mdp = MDP.from_table(scaled(table, scale))
         for method in CONTROL.values():
-            if INF in best or -INF in best:
+            if is_refused(mdp, best):
                 with pytest.raises(ModelError):
                     method(mdp, gamma)
             elif not swings:
-                result, size = method(mdp, gamma), max(map(abs, best))
+                result, size = method(mdp, gamma), max(abs(v) for v in best if v > -INF)
                 assert distance(result.values / scale, best) <= 1e-6 * size, (table, scale)
                 assert distance(best, earned(table, result.policy, gamma)) <= 2e-6 * size
                 aim = max(1e-6 * min(1, size * scale), 1e-12 * size * scale)  # or near rounding

@@ -17,7 +17,7 @@ from lesson_lib.solver.improving import improve
 from lesson_lib.solver.task import Task
 from lesson_lib.steps import Step
 
-from .support import INF, awkward_table, brute_force, distance, earned
+from .support import awkward_table, brute_force, distance, earned, is_refused
 
 
 @pytest.fixture
@@ -99,7 +99,7 @@ def test_awkward_models_on_the_compiled_path(all_large, gamma):
     for seed in range(80):
         table = awkward_table(np.random.default_rng(seed))
         best, swings = brute_force(table, gamma)
-        if INF in best or -INF in best:
+        if is_refused(MDP.from_table(table), best):
             with pytest.raises(ModelError):
                 solve(MDP.from_table(table), gamma)
         elif not swings:

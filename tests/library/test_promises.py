@@ -7,7 +7,7 @@ import pytest
 
 from lesson_lib import MDP, ModelError, audit, policy_evaluation
 
-from .support import CONTROL, INF, SWINGS, awkward_table, brute_force, distance, earned
+from .support import CONTROL, INF, SWINGS, awkward_table, brute_force, distance, earned, is_refused
 
 SCALE = int(os.environ.get("PROMISE_SCALE", 1))  # raise it for a long run
 
@@ -16,23 +16,25 @@ SCALE = int(os.environ.get("PROMISE_SCALE", 1))  # raise it for a long run
     ("gamma", "n_models"), [(0, 20), (0.5, 30), (0.95, 40), (0.999999, 15), (1, 200)]
 )
 def test_control_methods_keep_their_promises(gamma, n_models):
-    solved = 0
+    solved = trapped = 0
     for seed in range(n_models * SCALE):
         table = awkward_table(np.random.default_rng([seed, n_models]))
         best, swings = brute_force(table, gamma)
+        mdp = MDP.from_table(table)
         for name, method in CONTROL.items():
             case = f"{name} on {table}"
             try:
-                result = method(MDP.from_table(table), gamma)
+                result = method(mdp, gamma)
             except ModelError as error:
-                assert INF in best or -INF in best or (swings and "undefined" in str(error)), case
+                assert is_refused(mdp, best) or (swings and "undefined" in str(error)), case
                 continue
-            assert INF not in best and -INF not in best, case
+            assert not is_refused(mdp, best), case
             assert distance(result.values, best) <= result.error_bound <= 1e-6, case
             policy_values = earned(table, result.policy, gamma)
             assert distance(result.values, policy_values) <= result.error_bound, case
-            solved += 1
+            solved, trapped = solved + 1, trapped + (-INF in best)
     assert solved >= 2 * n_models
+    assert (trapped > 0) == (gamma == 1)
 
 
 @pytest.mark.parametrize("method", ["synchronous", "in-place", "exact"])
@@ -46,7 +48,7 @@ def test_evaluation_keeps_its_promises(method, gamma):
         for s, actions in enumerate(table):
             np.add.at(policy[s], rng.integers(len(actions), size=2), [0.25, 0.75])
         truth = earned(table, [{a: p for a, p in enumerate(row) if p} for row in policy], gamma)
-        if any(v in (INF, -INF, SWINGS) for v in truth):
+        if SWINGS in truth or is_refused(mdp, truth):
             with pytest.raises(ModelError, match=r"state \d"):
                 policy_evaluation(mdp, policy, gamma, method=method)
         else:
@@ -61,10 +63,11 @@ def test_audit_finds_the_true_loss(gamma):
         rng = np.random.default_rng(seed)
         table = awkward_table(rng)
         best, swings = brute_force(table, gamma)
-        if swings or INF in best or -INF in best:
+        if swings or is_refused(MDP.from_table(table), best):
             continue
         policy = [rng.integers(len(actions)) for actions in table]
-        loss = [float(b - v) for b, v in zip(best, earned(table, policy, gamma), strict=True)]
+        pairs = zip(best, earned(table, policy, gamma), strict=True)
+        loss = [0 if b == v else float(b - v) for b, v in pairs]
         assert audit(MDP.from_table(table), gamma, policy).loss == pytest.approx(loss, abs=2e-6)
         losses += loss
     assert min(losses) == 0 < max(losses)

@@ -88,9 +88,12 @@ def optimum(world: World) -> Values:
     """The optimal values and actions."""
     try:
         solution = solve(world.grid.mdp, world.gamma, progress=False)
-        return Values(solution.values, solution.policy, solution.optimal_actions)
     except (ModelError, ConvergenceError):
         return optimum_by_rooms(world)
+    trapped = np.isneginf(solution.values)
+    found = Values(solution.values, solution.policy, solution.optimal_actions & ~trapped[:, None])
+    found.blame(trapped, TRAPPED)
+    return found
 
 
 def optimum_by_rooms(world: World) -> Values:
