@@ -61,7 +61,7 @@ def policy_iteration_steps(
 ) -> Iterator[Step]:
     """Policy iteration: yield each policy with its exact values, until none is better."""
     first_actions = mdp.allowed.argmax(axis=1)
-    policy = first_actions if policy is None else as_actions(policy, mdp.allowed, mdp.names)
+    policy = first_actions if policy is None else as_actions(policy, mdp)
     step = Step(np.zeros(mdp.n_states))
     while True:
         values = exact_values(mdp, policy, gamma)

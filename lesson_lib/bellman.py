@@ -60,5 +60,5 @@ def policy_improvement(
     array([1, 2, 1, 0])
     """
     values = as_values(values, as_model(mdp).names)
-    current = None if policy is None else as_actions(policy, mdp.allowed, mdp.names)
+    current = None if policy is None else as_actions(policy, mdp)
     return greedy(mdp, values, as_fraction(gamma, "gamma"), current)

@@ -12,8 +12,8 @@ from lesson_lib._internal.arguments import ByState, as_policy
 from lesson_lib._internal.names import Names
 from lesson_lib._internal.outcomes import Outcomes, PolicyOutcomes
 from lesson_lib._internal.parsing.arrays import read_arrays
-from lesson_lib._internal.parsing.environments import starts_of, table_of
 from lesson_lib._internal.parsing.exploring import MAX_EXPLORED
+from lesson_lib._internal.parsing.from_gymnasium import starts_of, table_of
 from lesson_lib._internal.parsing.rewards import expected_rewards
 from lesson_lib._internal.parsing.rules import read_rules
 from lesson_lib._internal.parsing.tables import read_table
@@ -162,7 +162,7 @@ class MDP:
         >>> env.reset(seed=0)[0], env.step(0)[:3]
         (0, (1, 5.0, True))
         """
-        from lesson_lib._internal.environment import Environment
+        from lesson_lib._internal.to_gymnasium import Environment
 
         return Environment(self, start, time_limit, strict)
 
@@ -220,7 +220,7 @@ class MDP:
 
     def under(self, policy: ByState) -> "MDP":
         """The model in which each state's only action is to do as the policy says."""
-        pi = as_policy(policy, self.allowed, self.names)
+        pi = as_policy(policy, self)
         S, A = self.R.shape
         only, outcomes = np.ones((S, 1), dtype=bool), PolicyOutcomes(self, pi)
         kept = self.starts, Names(self.states), self.explored

@@ -9,7 +9,7 @@ import numpy as np
 
 from lesson_lib._internal.arguments import ByState, as_actions, as_count, as_fraction
 from lesson_lib._internal.dicts import by_labels
-from lesson_lib._internal.names import Names, plain, shown
+from lesson_lib._internal.names import plain, shown
 from lesson_lib.mdp import MDP
 
 
@@ -73,7 +73,7 @@ def _actor(env: Any, policy: ByState) -> Callable[[Any], int]:
     """The policy as a function from an observation to an action."""
     mdp = getattr(getattr(env, "unwrapped", None), "mdp", None)
     if isinstance(mdp, MDP) and isinstance(by_labels(policy, mdp.names), Mapping):
-        return as_actions(policy, mdp.allowed, mdp.names).item
+        return as_actions(policy, mdp).item
     if isinstance(policy, Mapping) and hasattr(env, "action_space"):
         return partial(_look_up, policy, env.action_space)
     spaces = [getattr(env, name, None) for name in ("observation_space", "action_space")]
@@ -84,7 +84,7 @@ def _actor(env: Any, policy: ByState) -> Callable[[Any], int]:
             "play an MDP, pass mdp.to_gymnasium()."
         )
     offered = np.ones((env.observation_space.n, env.action_space.n), dtype=bool)
-    return as_actions(policy, offered, Names(range(len(offered)))).item
+    return as_actions(policy, MDP(offered, offered * 0.0, offered, offered * 0.0)).item
 
 
 def _look_up(policy: Mapping[Any, Any], actions: Any, state: Any) -> int:

@@ -125,7 +125,7 @@ class Simulator:
 
     def following(self, policy: ByState) -> Actor:
         """Act by a fixed policy: S actions, S x A probabilities, or a dict by name."""
-        pi = as_policy(policy, self.allowed, self.mdp.names)
+        pi = as_policy(policy, self.mdp)
         if pi.ndim == 1:
             return self._by_name(pi.tolist().__getitem__)
         actions, totals = range(pi.shape[1]), pi.cumsum(axis=1).tolist()

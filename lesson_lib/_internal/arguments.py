@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from lesson_lib._internal.dicts import by_labels, default_of, policy_from_dict
 from lesson_lib._internal.names import Names
+from lesson_lib._internal.outcomes import Model
 from lesson_lib._internal.parsing.validation import SUM_TOLERANCE
 from lesson_lib._internal.storage import Flags, Floats, Integers
 
@@ -74,11 +75,12 @@ def as_values(values: Any, names: Names, name: str = "values") -> Floats:
     return values
 
 
-def as_policy(policy: Any, allowed: Flags, names: Names) -> Integers | Floats:
+def as_policy(policy: Any, mdp: Model) -> Integers | Floats:
     """S actions, or S x A probabilities, using only the allowed actions."""
+    allowed, names = mdp.allowed, mdp.names
     policy = _policy_array(policy, allowed, names)
     if policy.shape == allowed.shape[:1]:
-        return as_actions(policy, allowed, names)
+        return as_actions(policy, mdp)
     if policy.shape != allowed.shape:
         hint = " Its axes look swapped: pass policy.T." if policy.shape == allowed.T.shape else ""
         raise ValueError(
@@ -98,8 +100,9 @@ def as_policy(policy: Any, allowed: Flags, names: Names) -> Integers | Floats:
     return policy / total[:, None]
 
 
-def as_actions(policy: Any, allowed: Flags, names: Names) -> Integers:
+def as_actions(policy: Any, mdp: Model) -> Integers:
     """One allowed action for each state."""
+    allowed, names = mdp.allowed, mdp.names
     n_states, n_actions = allowed.shape
     policy = _policy_array(policy, allowed, names)
     if policy.shape != (n_states,):

@@ -158,7 +158,7 @@ def audit(
         raise ValueError("Give audit either a policy or a Q table, as policy=... or q=...")
     table = None if q is None else _as_q(q, as_model(mdp))
     choices = policy if table is None else table.argmax(axis=1)
-    pi = as_policy(choices, as_model(mdp).allowed, mdp.names)
+    pi = as_policy(choices, as_model(mdp))
     half = None if tol is None else as_tolerance(tol) / 2
     optimum = solve(mdp, gamma, half, progress=progress)
     values, errors = values_and_errors(mdp.under(pi), optimum.gamma, optimum.tol, progress)

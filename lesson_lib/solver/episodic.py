@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lesson_lib._internal.graphs import components, distances
 from lesson_lib._internal.names import Names
 from lesson_lib._internal.storage import Flags, Floats, Integers, assemble, entries
 from lesson_lib.errors import ModelError
 from lesson_lib.mdp import MDP
-from lesson_lib.solver.graphs import components, distances
 
 
 class Loops(NamedTuple):

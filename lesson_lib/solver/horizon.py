@@ -1,28 +1,25 @@
 """Finite horizons, where the best action depends on the time left."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from os import PathLike
 from typing import Any
 
 import numpy as np
 
 from lesson_lib._internal.arguments import ByState, as_count, as_fraction, as_values
-from lesson_lib._internal.names import Names
 from lesson_lib._internal.storage import Floats, Integers, assemble, entries
 from lesson_lib.algorithms import backward_induction_steps
 from lesson_lib.errors import ModelError
 from lesson_lib.mdp import MDP, as_model
-from lesson_lib.solver import tabulating
 from lesson_lib.solver.progress import Progress
 from lesson_lib.solver.stopping import refusing_overflow
+from lesson_lib.solver.tabulating import Answer
 
 MAX_ENTRIES = 250 * 10**6  # states times decisions
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class Plan(Answer):
     """The best values and actions at every time t, counted from the first decision.
 
     A notebook shows it as its `table`.
@@ -30,51 +27,26 @@ class Plan:
     Attributes:
         values: Shape (horizon + 1, S). `values[t, s]` is what can still be earned from s at time t.
         policy: Shape (horizon, S). `policy[t, s]` is a best action there and then.
+
+    >>> hen = MDP.from_table({"hen": {"keep": [(1, "hen", 1)], "sell": [(1, None, 5)]}})
+    >>> backward_induction(hen, horizon=4).table()
+    state    time  action  value
+      hen  0 to 2    keep  8.000
+      hen       3    sell  5.000
     """
 
     values: Floats
     policy: Integers
-    names: Names = field(default=Names(), repr=False)
+    mdp: MDP = field(repr=False)
 
     def value(self, state: Any, time: int = 0) -> float:
         """What can still be earned from the state that has this name, after `time` decisions."""
-        return self.values.item(_as_time(time, len(self.values)), self.names.index(state))
+        return self.values.item(_as_time(time, len(self.values)), self.mdp.index(state))
 
     def action(self, state: Any, time: int = 0) -> Any:
-        """The name of a best action there and then; None if the state offers no action.
-
-        To simulate a plan, count the time yourself. Begin each episode with
-        `clock = itertools.count()`, and act by `lambda state: plan.action(state, next(clock))`.
-        """
-        s = self.names.index(state)
-        return self.names.action(s, self.policy[_as_time(time, len(self.policy)), s])
-
-    def table(
-        self, states: Iterable[Any] | None = None, *, rows: int = 20, digits: int | None = None
-    ) -> Any:
-        """A picture of what to do in each state, and when. The arguments are as for a `Solution`.
-
-        A row covers the times over which the action stays the same. Its value is for the first.
-
-        >>> from lesson_lib import MDP, backward_induction
-        >>> hen = MDP.from_table({"hen": {"keep": [(1, "hen", 1)], "sell": [(1, None, 5)]}})
-        >>> backward_induction(hen, horizon=4).table()
-        state    time  action  value
-          hen  0 to 2    keep  8.000
-          hen       3    sell  5.000
-        """
-        return tabulating.plan_picture(self, states, rows, digits)
-
-    def _repr_html_(self) -> str:
-        return self.table()._repr_html_()
-
-    def to_pandas(self) -> Any:
-        """A DataFrame of `state`, `time`, `action` and `value`, and then the parts of the state."""
-        return tabulating.data_frame(*tabulating.plan_records(self))
-
-    def to_csv(self, path: str | PathLike[str] | None = None) -> str | None:
-        """Write the columns of `to_pandas` to a UTF-8 file or, with no path, return the text."""
-        return tabulating.to_csv(*tabulating.plan_records(self), path)
+        """The name of a best action there and then; None if the state offers no action."""
+        s = self.mdp.index(state)
+        return self.mdp.names.action(s, self.policy[_as_time(time, len(self.policy)), s])
 
 
 def _as_time(time: Any, n_times: int) -> int:
@@ -121,7 +93,7 @@ def backward_induction(
         for left, step in enumerate(islice(steps, horizon), start=1):
             values[horizon - left], policy[horizon - left] = step.values, step.actions
             bar.show(left / horizon, "backward induction")
-    return Plan(values, policy, mdp.names)
+    return Plan(values, policy, mdp)
 
 
 def _with_loops(mdp: MDP, final: Floats) -> MDP:

@@ -52,7 +52,7 @@ def policy_evaluation(
     >>> policy_evaluation(mdp, mdp.uniform_policy(), gamma=1).values[:4].round(3)
     array([  0., -14., -20., -22.])
     """
-    policy = as_policy(policy, as_model(mdp).allowed, mdp.names)
+    policy = as_policy(policy, as_model(mdp))
     # With the policy as the only action, the optimal values are the policy's.
     task = Task.checked(mdp.under(policy), gamma, tol, progress)
     generators = {
@@ -159,7 +159,7 @@ def policy_iteration(
     421.41 after 5 rounds
     """
     task = replace(Task.checked(mdp, gamma, tol, progress), look_ahead=False)
-    first = None if policy is None else as_actions(policy, mdp.allowed, mdp.names)
+    first = None if policy is None else as_actions(policy, mdp)
     origin = "Each state's first action" if first is None else "The policy given"
     max_sweeps = as_count(max_sweeps, "max_sweeps")
     if task.gamma == 1:

@@ -1,20 +1,18 @@
 """What every solver returns."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from os import PathLike
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from lesson_lib import bellman
 from lesson_lib._internal.storage import Flags, Floats, Integers
 from lesson_lib.mdp import MDP
-from lesson_lib.solver import tabulating
 from lesson_lib.solver.bounds import Argument, value_iteration_limit
 from lesson_lib.solver.episodic import risking
 from lesson_lib.solver.report_format import counted, labelled
+from lesson_lib.solver.tabulating import Answer
 
 
 class Method(NamedTuple):
@@ -27,7 +25,7 @@ class Method(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Solution:
+class Solution(Answer):
     """Values, a policy that earns them, a proved bound on their error, and the work done.
 
     A notebook shows it as its `table`.
@@ -66,21 +64,6 @@ class Solution:
     argument: Argument = field(repr=False)
     optimal: bool = field(default=True, repr=False)
 
-    def value(self, state: Any) -> float:
-        """The value of the state that has this name."""
-        return self.values.item(self.mdp.index(state))
-
-    def action(self, state: Any) -> Any:
-        """The name of the policy's action in this state; None if the state offers no action."""
-        s = self.mdp.index(state)
-        choices = np.flatnonzero(self.policy[s]) if self.policy.ndim == 2 else [self.policy[s]]
-        if len(choices) > 1:
-            raise ValueError(
-                f"In state {self.mdp.names.state(s)} this policy picks its action at random. "
-                f"The probabilities are in .policy[{s}]."
-            )
-        return self.mdp.names.action(s, choices[0])
-
     @cached_property
     def action_values(self) -> Floats:
         """q[s, a], within `error_bound` of the truth; minus infinity where a is not allowed."""
@@ -107,44 +90,6 @@ class Solution:
         if trapped.any():
             mdp = replace(mdp, allowed=mdp.allowed & ~risking(mdp, trapped))
         return mdp, np.where(trapped, 0.0, self.values)
-
-    def table(
-        self, states: Iterable[Any] | None = None, *, rows: int = 20, digits: int | None = None
-    ) -> Any:
-        """A picture of each state's action and value, and its margin over the next best action.
-
-        Args:
-            states: A list of the states to show; by default, all of them.
-            rows: The most rows to show.
-            digits: Decimal places. By default they suit the size of the values.
-
-        >>> from lesson_lib import envs, solve
-        >>> solve(envs.gridworld(2), gamma=1).table([0, 1])
-        state  action   value  next best  margin
-            0       1  -2.000          2     tie
-            1       2  -1.000          0   1.000
-        """
-        return tabulating.picture(self, states, rows, digits)
-
-    def _repr_html_(self) -> str:
-        return self.table()._repr_html_()
-
-    def to_pandas(self) -> Any:
-        """A DataFrame with a row for each state. This needs pandas, which you install yourself.
-
-        Its columns are `state`, `action` and `value`; `ties`, the other actions that are as good;
-        `next_best`, the best of the other actions; and `margin`, what taking that one once would
-        lose. The parts of a tuple or dataclass follow, as `state_0`, `state_1` or `state_<field>`.
-        A solution from `policy_evaluation` has no ties, next best or margin.
-        """
-        return tabulating.data_frame(*tabulating.records(self))
-
-    def to_csv(self, path: str | PathLike[str] | None = None) -> str | None:
-        """Write the columns of `to_pandas` to a UTF-8 file or, with no path, return the text.
-
-        A name that a spreadsheet would take for a formula gets an apostrophe in front.
-        """
-        return tabulating.to_csv(*tabulating.records(self), path)
 
     def report(self) -> str:
         """How the answer was found and verified, and how to use it, in a few lines."""

@@ -1,140 +1,199 @@
-"""A solution or a plan in rows: for a notebook, a DataFrame or a CSV file."""
+"""What every answer can do: be read by name, or in rows for a notebook, pandas or a CSV file."""
 
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from io import StringIO
-from itertools import chain, groupby
+from itertools import groupby, islice
 from os import PathLike
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from lesson_lib._internal.arguments import as_count
-from lesson_lib._internal.names import Names, component_names, components, label, plain
+from lesson_lib._internal.names import component_names, components, label, plain
+from lesson_lib.mdp import MDP
 from lesson_lib.solver.report_format import counted
 
-# The modules of these two classes import this one, so it cannot import them.
-Solution = Any
-Plan = Any
-Records = tuple[list[str], Iterator[tuple[Any, ...]]]  # the names of the columns, and every row
+Row = dict[str, Any]  # by the names of the columns
 BLOCK = 100_000  # action values compared at a time
 SHOWN_ACTIONS = 4  # in one cell of a notebook's table
 OTHERS = "For others, use .table(states), .to_pandas() or .to_csv(path)."
 
 
-class Row(NamedTuple):
-    """One state of a solution. `Solution.to_pandas` says what each field means."""
+class Answer:
+    """Values and a policy for a model. In a plan, both have time for their first axis."""
 
-    state: Any
-    action: Any
-    value: float
-    ties: tuple[Any, ...] = ()
-    next_best: Any = None
-    margin: float = np.nan
+    mdp: MDP
+    values: Any
+    policy: Any
+    optimal = False  # whether it has the `action_values` and `optimal_actions` of an optimum
+
+    def value(self, state: Any) -> float:
+        """The value of the state that has this name."""
+        return self.values.item(self.mdp.index(state))
+
+    def action(self, state: Any) -> Any:
+        """The name of the policy's action in this state; None if the state offers no action."""
+        s = self.mdp.index(state)
+        if isinstance(action := _choice(self, s), dict):
+            raise ValueError(
+                f"In state {self.mdp.names.state(s)} this policy picks its action at random. "
+                f"The probabilities are in .policy[{s}]."
+            )
+        return action
+
+    def table(
+        self, states: Iterable[Any] | None = None, *, rows: int = 20, digits: int | None = None
+    ) -> Any:
+        """A picture of each state's action and value, with the columns of `to_pandas`.
+
+        A plan's row covers the times over which the action is the same. Its value is for the first.
+
+        Args:
+            states: A list of the states to show; by default, all of them.
+            rows: The most rows to show.
+            digits: Decimal places. By default they suit the size of the values.
+
+        >>> from lesson_lib import envs, solve
+        >>> solve(envs.gridworld(2), gamma=1).table([0, 1])
+        state  action   value  next best  margin
+            0       1  -2.000          2     tie
+            1       2  -1.000          0   1.000
+        """
+        from lesson_lib import views
+
+        numbers, most = _numbers(states, self.mdp), as_count(rows, "rows")
+        found = _rows(self, numbers[: most + 1])
+        shown = [*islice(_stretches(found) if "time" in _columns(self) else found, most + 1)]
+        digits = _digits(digits, [row["value"] for row in shown[:most]])
+        over = self.mdp.outcomes.without_actions(self.mdp)
+        header = [name.replace("_", " ") for name in _columns(self) if name != "ties"]
+        cells = [_cells(row, over[self.mdp.index(row["state"])], digits) for row in shown[:most]]
+        table = views.table(
+            header, [[row[name] for name in header] for row in cells], digits=digits
+        )
+        if len(shown) <= most:
+            return table
+        part = counted(most, "row") if "time" in header else f"{most:,} of {len(numbers):,} states"
+        return views.panels(table, caption=f"The first {part}. {OTHERS}")
+
+    def _repr_html_(self) -> str:
+        return self.table()._repr_html_()
+
+    def to_pandas(self) -> Any:
+        """A DataFrame of `state`, `action` and `value`. This needs pandas, which you install.
+
+        A plan adds `time`. An optimal `Solution` adds `ties`, the other actions that are as good;
+        `next_best`, the best of the other actions; and `margin`, what taking that one once would
+        lose. The parts of a tuple or dataclass follow, as `state_0`, `state_1` or `state_<field>`.
+        """
+        import pandas as pd
+
+        # Left to itself, pandas would turn the names 1 and None into 1.0 and NaN.
+        series = {
+            name: pd.Series(column, dtype=object if len({*map(type, column)}) > 1 else None)
+            for name, *column in zip(*_records(self), strict=True)
+        }
+        return pd.DataFrame(series)
+
+    def to_csv(self, path: str | PathLike[str] | None = None) -> str | None:
+        """Write the columns of `to_pandas` to a UTF-8 file or, with no path, return the text.
+
+        A name that a spreadsheet would take for a formula gets an apostrophe in front.
+        """
+        lines = (map(_csv_cell, record) for record in _records(self))
+        if path is None:
+            csv.writer(text := StringIO()).writerows(lines)
+            return text.getvalue()
+        with open(path, "w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+            csv.writer(file).writerows(lines)
+        return None
 
 
-def rows(solution: Solution, states: Sequence[int]) -> Iterator[Row]:
+def _columns(answer: Answer) -> list[str]:
+    if answer.values.ndim == 2:
+        return ["state", "time", "action", "value"]
+    return ["state", "action", "value", *["ties", "next_best", "margin"] * answer.optimal]
+
+
+def _rows(answer: Answer, states: Sequence[int]) -> Iterator[Row]:
     """The rows for the states that have these numbers."""
-    size = max(1, BLOCK // solution.mdp.n_actions)
-    make = _optimal_rows if solution.optimal else _evaluated_rows
+    names, values = answer.mdp.names, answer.values
+    rivals = _rivals(answer, states)
+    for s in states:
+        if values.ndim == 1:
+            row = {"state": names.states[s], "action": _choice(answer, s), "value": values.item(s)}
+            yield row | next(rivals) if answer.optimal else row
+            continue
+        for time, a in enumerate(answer.policy[:, s].tolist()):
+            action, value = names.action(s, a), values.item(time, s)
+            yield {"state": names.states[s], "time": time, "action": action, "value": value}
+
+
+def _choice(answer: Answer, s: int) -> Any:
+    """The name of the action in state s, or `{action: probability}` if there are several."""
+    names, choice = answer.mdp.names, answer.policy[s]
+    taken = np.flatnonzero(choice) if choice.ndim else [choice]
+    if len(taken) > 1:
+        return {names.action(s, a): choice.item(a) for a in taken}
+    return names.action(s, taken[0])
+
+
+def _rivals(solution: Any, states: Sequence[int]) -> Iterator[Row]:
+    """For each of these states, how the other actions compare with the chosen one."""
+    names, size = solution.mdp.names, max(1, BLOCK // solution.mdp.n_actions)
     for first in range(0, len(states), size):
-        yield from make(solution, np.array(states[first : first + size]))
+        block = np.array(states[first : first + size])
+        chosen = np.arange(len(block)), solution.policy[block]
+        q, tied = solution.action_values[block], solution.optimal_actions[block]
+        best = q[chosen]
+        q[chosen], tied[chosen] = -np.inf, False
+        second, has_tie = q.max(axis=1), tied.any(axis=1)
+        # Of the actions that are equally good, to within the error, take the first.
+        others = (q >= second[:, None] - 2 * solution.error_bound).argmax(axis=1)
+        others = np.where(has_tie, tied.argmax(axis=1), others).tolist()
+        has_rival = has_tie | np.isfinite(second)
+        margins = np.subtract(best, second, out=np.zeros(len(q)), where=has_rival & ~has_tie)
+        for i, s in enumerate(block.tolist()):
+            ties = tuple(names.action(s, a) for a in tied[i].nonzero()[0]) if has_tie[i] else ()
+            rival = (
+                (names.action(s, others[i]), margins.item(i)) if has_rival[i] else (None, np.nan)
+            )
+            yield {"ties": ties, "next_best": rival[0], "margin": rival[1]}
 
 
-def _optimal_rows(solution: Solution, states: np.ndarray) -> Iterator[Row]:
-    names, chosen = solution.mdp.names, (np.arange(len(states)), solution.policy[states])
-    q, tied = solution.action_values[states], solution.optimal_actions[states]
-    best = q[chosen]
-    q[chosen], tied[chosen] = -np.inf, False
-    second, has_tie = q.max(axis=1), tied.any(axis=1)
-    # Of the actions that are equally good, to within the error, take the first.
-    others = (q >= second[:, None] - 2 * solution.error_bound).argmax(axis=1)
-    others = np.where(has_tie, tied.argmax(axis=1), others)
-    margins = np.where(has_tie, 0.0, np.where(second > -np.inf, best, 0) - second)
-    columns = states, chosen[1], solution.values[states], has_tie, others, margins
-    for i, (s, a, value, tie, other, margin) in enumerate(
-        zip(*(column.tolist() for column in columns), strict=True)
-    ):
-        ties = tuple(names.action(s, b) for b in np.flatnonzero(tied[i])) if tie else ()
-        rival = (names.action(s, other), margin) if margin < np.inf else ()
-        yield Row(names.states[s], names.action(s, a), value, ties, *rival)
+def _stretches(rows: Iterable[Row]) -> Iterator[Row]:
+    """One row for each stretch of time in which a state's action stays the same."""
+    for _, (first, *later) in groupby(rows, lambda row: (row["state"], row["action"])):
+        yield first | {"time": f"{first['time']} to {later[-1]['time']}"} if later else first
 
 
-def _evaluated_rows(solution: Solution, states: np.ndarray) -> Iterator[Row]:
-    names = solution.mdp.names
-    for s in states.tolist():
-        choice = solution.policy[s]
-        taken = np.flatnonzero(choice) if choice.ndim else [choice]
-        action = names.action(s, taken[0])
-        if len(taken) > 1:
-            action = {names.action(s, a): choice.item(a) for a in taken}
-        yield Row(names.states[s], action, solution.values.item(s))
-
-
-def picture(solution: Solution, states: Iterable[Any] | None, most: int, digits: int | None) -> Any:
-    """The table that a notebook shows."""
+def _cells(row: Row, ended: bool, digits: int) -> Row:
+    """A row as a notebook's table writes it."""
     from lesson_lib import views
 
-    mdp = solution.mdp
-    numbers, most = _numbers(states, mdp.names), as_count(most, "rows")
-    shown, over = list(rows(solution, numbers[:most])), mdp.outcomes.without_actions(mdp)
-    digits = _digits(digits, [row.value for row in shown])
-
-    def margin(row: Row) -> str:
-        if np.isnan(row.margin):
-            return ""
-        if row.ties:
-            return "tie"
-        text = views.fmt(row.margin, digits)
-        return text if float(text) else views.sci(row.margin, floor=0)  # 0.00 would look like a tie
-
-    def cells(s: int, row: Row) -> list[Any]:
-        if over[s]:
-            return [label(row.state), "(end)", row.value, "", ""][: len(header)]
-        action = label(row.action)
-        if isinstance(row.action, dict):
-            action = _few(f"{label(a)} ({views.fmt(p)})" for a, p in row.action.items())
-        rivals = "" if np.isnan(row.margin) else _few(map(label, row.ties or [row.next_best]))
-        return [label(row.state), action, row.value, rivals, margin(row)][: len(header)]
-
-    header = ["state", "action", "value", *(["next best", "margin"] if solution.optimal else [])]
-    table = views.table(header, map(cells, numbers, shown), digits=digits)
-    if len(numbers) <= most:
-        return table
-    caption = f"The first {most:,} of {counted(len(numbers), 'state')}. {OTHERS}"
-    return views.panels(table, caption=caption)
+    action, ties, margin = row["action"], row.get("ties"), row.get("margin", np.nan)
+    cells = row | {"state": label(row["state"]), "action": label(action)}
+    if isinstance(action, dict):
+        cells["action"] = _few(f"{label(a)} ({views.fmt(p)})" for a, p in action.items())
+    if ended or np.isnan(margin):
+        return cells | {"next best": "", "margin": ""} | ({"action": "(end)"} if ended else {})
+    if ties:
+        return cells | {"next best": _few(map(label, ties)), "margin": "tie"}
+    # A margin of 0.00 would look like a tie.
+    text = views.fmt(margin, digits) if round(margin, digits) else views.sci(margin, floor=0)
+    return cells | {"next best": label(row["next_best"]), "margin": text}
 
 
-def plan_picture(plan: Plan, states: Iterable[Any] | None, most: int, digits: int | None) -> Any:
-    """A row for each stretch of time in which a state's action stays the same."""
-    from lesson_lib import views
-
-    numbers, most = _numbers(states, plan.names), as_count(most, "rows")
-    body: list[list[Any]] = []
-    for s in numbers[:most]:
-        state, first = plan.names.states[s], 0
-        for a, stretch in groupby(plan.policy[:, s].tolist()):
-            last = first + len(list(stretch)) - 1
-            times = f"{first} to {last}" if last > first else str(first)
-            ended = plan.names.actions is not None and not plan.names.actions[s]
-            action = "(end)" if ended else label(plan.names.action(s, a))
-            body.append([label(state), times, action, plan.values.item(first, s)])
-            first = last + 1
-    digits = _digits(digits, [row[-1] for row in body[:most]])
-    table = views.table(["state", "time", "action", "value"], body[:most], digits=digits)
-    if max(len(body), len(numbers)) <= most:
-        return table
-    return views.panels(table, caption=f"The first {counted(most, 'row')}. {OTHERS}")
-
-
-def _numbers(states: Any, names: Names) -> Sequence[int]:
+def _numbers(states: Any, mdp: MDP) -> Sequence[int]:
     """The numbers of the states that a table was asked for."""
     if states is None:
-        return range(len(names.states))
-    if isinstance(states, str) or not isinstance(states, Iterable) or names.has_collection(states):
+        return range(mdp.n_states)
+    several = isinstance(states, Iterable) and not isinstance(states, str)
+    if not several or mdp.names.has_collection(states):
         raise ValueError(f"states must be a list of states, such as [{states!r}].")
-    return [names.index(state) for state in states]
+    return [mdp.index(state) for state in states]
 
 
 def _digits(digits: int | None, values: list[float]) -> int:
@@ -143,7 +202,7 @@ def _digits(digits: int | None, values: list[float]) -> int:
 
     if digits is not None:
         return as_count(digits, "digits", least=0)
-    largest = float(views.sci(max(map(abs, filter(np.isfinite, values)), default=0), floor=0))
+    largest = float(views.sci(max(filter(np.isfinite, np.abs(values)), default=0), floor=0))
     return int(np.clip(3 - np.floor(np.log10(largest or 1)), 2, 12))
 
 
@@ -153,50 +212,12 @@ def _few(texts: Iterable[str]) -> str:
     return ", ".join(first[:SHOWN_ACTIONS] + more)
 
 
-def records(solution: Solution) -> Records:
-    """A row for each state."""
-    fields = Row._fields[: None if solution.optimal else 3]
-    body = (row[: len(fields)] for row in rows(solution, range(solution.mdp.n_states)))
-    return _with_components([*fields], body, solution.mdp.states)
-
-
-def plan_records(plan: Plan) -> Records:
-    """A row for each state at each time when there is a decision."""
-    body = (
-        (state, time, plan.names.action(s, a), plan.values.item(time, s))
-        for s, state in enumerate(plan.names.states)
-        for time, a in enumerate(plan.policy[:, s].tolist())
-    )
-    return _with_components(["state", "time", "action", "value"], body, plan.names.states)
-
-
-def _with_components(header: list[str], body: Iterable[Any], states: Sequence[Any]) -> Records:
-    """Add a column for each component of the state with which a row begins."""
-    parts = component_names(states)
-    blank = (None,) * len(parts)
-    longer = ((*row, *(components(row[0], parts) or blank)) for row in body)
-    return header + [f"state_{part}" for part in parts], longer
-
-
-def data_frame(header: list[str], body: Iterable[tuple[Any, ...]]) -> Any:
-    """Every row, in pandas."""
-    import pandas as pd
-
-    columns = [*map(list, zip(*body, strict=True))] or [[] for _ in header]
-    # Left to itself, pandas would turn the names 1 and None into 1.0 and NaN.
-    series = (pd.Series(c, dtype=object if len({*map(type, c)}) > 1 else None) for c in columns)
-    return pd.DataFrame(dict(zip(header, series, strict=True)))
-
-
-def to_csv(header: list[str], body: Iterable[Any], path: str | PathLike[str] | None) -> str | None:
-    """Every row, with numbers in full: in a file or, with no path, as text."""
-    lines = (map(_csv_cell, row) for row in chain([header], body))
-    if path is None:
-        csv.writer(text := StringIO()).writerows(lines)
-        return text.getvalue()
-    with open(path, "w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-        csv.writer(file).writerows(lines)
-    return None
+def _records(answer: Answer) -> Iterator[list[Any]]:
+    """The names of the columns and then every row, with a column for each part of the state."""
+    parts = component_names(answer.mdp.states)
+    yield _columns(answer) + [f"state_{part}" for part in parts]
+    for row in _rows(answer, range(answer.mdp.n_states)):
+        yield [*row.values(), *(components(row["state"], parts) or [None] * len(parts))]
 
 
 def _csv_cell(entry: Any) -> Any:

@@ -1,7 +1,7 @@
 """A solution's policy and values, over one or two components of the state."""
 
-from collections.abc import Callable, Iterable, Mapping
-from itertools import compress
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import compress, product
 from numbers import Real
 from string import ascii_uppercase
 from typing import Any, NamedTuple
@@ -46,6 +46,7 @@ def policy_map(
     where: Mapping[int | str, Any] | Callable[[Any], bool] | None = None,
     names: Iterable[str] | None = None,
     action: Callable[[Any], Any] | None = None,
+    time: int | None = None,
     alt: str = "",
 ) -> Picture:
     """Draw a solution's policy beside its values, over one or two components of the state.
@@ -56,7 +57,7 @@ def policy_map(
     and its action or value in full.
 
     Args:
-        solution: A `Solution`.
+        solution: What `solve`, `backward_induction` or another solver returns.
         x: The component that runs across: its place in the tuple, its name, or a function of the
             state. By default it is the first, or the state itself if that has no components.
         y: The component that runs up. If neither is given, it is the second.
@@ -64,6 +65,7 @@ def policy_map(
         names: What the components are called, unless they are fields with names. If x and y are
             functions, these are the names of the axes.
         action: A function that gives the name or number to show for each action.
+        time: For a plan, the one time to draw. By default time runs up, or is 0 if there is a y.
         alt: A sentence that says what the picture shows.
 
     >>> from lesson_lib import envs, solve
@@ -89,22 +91,26 @@ def policy_map(
     wanted = where if isinstance(where, Mapping) else {}
     fixed = {_place(component, own, titles): value for component, value in wanted.items()}
     others = [i for i in range(len(own)) if by_place and i not in axes]
+    times, when = _times(solution, time, has_y=len(axes) > 1)
 
     groups: dict[tuple[Any, ...], Cells] = {}
     left_out, needs_parts = 0, bool(fixed) or not all(map(callable, axes))
-    for s, state in compress(enumerate(mdp.states), ~mdp.outcomes.without_actions(mdp)):
+    for state, t in product(compress(mdp.states, ~mdp.outcomes.without_actions(mdp)), times):
         parts = components(state, own)
         if needs_parts and not parts:
-            left_out += 1
+            left_out += t == times[0]
         elif all(parts[i] == v for i, v in fixed.items()) and (not callable(where) or where(state)):
             cells = groups.setdefault(tuple(parts[i] for i in others), {})
-            across, up, *_ = *(c(state) if callable(c) else parts[c] for c in axes), None
+            across, up, *_ = (
+                *(c(state) if callable(c) else parts[c] for c in axes),
+                None if when else t,
+            )
             if (across, up) in cells:
                 raise ValueError(
                     f"the states {shown(cells[across, up].state)} and {shown(state)} fall in the "
                     "same cell: keep one of them with `where`"
                 )
-            cells[across, up] = _cell(solution, s, action)
+            cells[across, up] = _cell(solution, state, t, action)
             _check_size(len(groups), len(cells))
     if not groups:
         raise ValueError(
@@ -114,14 +120,14 @@ def policy_map(
     labels = [_axis_name(c, i, titles, bool(names), len(axes)) for i, c in enumerate(axes)]
     columns, rows = (_in_order(key[i] for g in groups.values() for key in g) for i in (0, 1))
     _check_size(len(groups), len(columns) * len(rows))
-    layout = Layout(columns, rows, labels[0], "".join(labels[1:]))
+    layout = Layout(columns, rows, labels[0], "time" if len(times) > 1 else "".join(labels[1:]))
     every = [cell for cells in groups.values() for cell in cells.values()]
     pictures = []
     for key in _in_order(groups):
         case = "".join(f", {titles[i]} = {label(v)}" for i, v in zip(others, key, strict=True))
         pictures += [
-            _policy(groups[key], every, layout, f"Policy{case}", alt),
-            _values(groups[key], every, layout, f"Values{case}"),
+            _policy(groups[key], every, layout, f"Policy{case}{when}", alt),
+            _values(groups[key], every, layout, f"Values{case}{when}"),
         ]
     notes = []
     if any(cell.tied for cell in every) and not isinstance(pictures[0], Chart):
@@ -155,14 +161,25 @@ def _check_size(n_pairs: int, n_cells: int) -> None:
             "its own panels: fix some, as in where={2: value}"
         )
     if n_cells > MAX_CELLS:
-        raise ValueError(f"a panel holds at most {MAX_CELLS:,} cells: keep fewer with `where`")
+        raise ValueError(
+            f"a panel holds at most {MAX_CELLS:,} cells: keep fewer with `where` or `time`"
+        )
 
 
-def _cell(solution: Any, s: int, rename: Callable[[Any], Any] | None) -> Cell:
-    state = solution.mdp.states[s]
-    action = solution.action(state)
-    tied = solution.optimal and bool(solution.optimal_actions[s].sum() > 1)
-    return Cell(state, rename(action) if rename else action, solution.values.item(s), tied)
+def _times(answer: Any, time: int | None, has_y: bool) -> tuple[Sequence[int | None], str]:
+    """The times to draw, and what to add to the titles. Only a plan has times."""
+    if answer.values.ndim == 1:
+        return [None], ""
+    if time is None and not has_y and len(answer.policy) > 1:
+        return range(len(answer.policy)), ""
+    return [time or 0], f", time = {time or 0}"
+
+
+def _cell(answer: Any, state: Any, time: int | None, rename: Callable[[Any], Any] | None) -> Cell:
+    place = [state] if time is None else [state, time]
+    action = answer.action(*place)
+    tied = answer.optimal and bool(answer.optimal_actions[answer.mdp.index(state)].sum() > 1)
+    return Cell(state, rename(action) if rename else action, answer.value(*place), tied)
 
 
 def _in_order(items: Iterable[Any]) -> dict[Any, int]:

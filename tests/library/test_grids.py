@@ -9,7 +9,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from lesson_lib import ModelError, envs
-from lesson_lib.solver.graphs import components
+from lesson_lib._internal.graphs import components
 
 
 def test_a_picture_knows_its_start():

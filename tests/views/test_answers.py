@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 
-from lesson_lib import MDP, envs, policy_evaluation, solve, views
+from lesson_lib import MDP, backward_induction, envs, policy_evaluation, solve, views
 from lesson_lib.solver import tabulating
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -84,10 +84,10 @@ def test_a_policys_table_claims_nothing_about_what_is_best():
 
 
 def test_a_large_table_reads_only_the_rows_that_it_shows(monkeypatch):
-    solution, made, row = solve(envs.gridworld(60), 0.5), [], tabulating.Row
-    monkeypatch.setattr(tabulating, "Row", lambda *fields: made.append(fields) or row(*fields))
+    solution, made = solve(envs.gridworld(60), 0.5), []
+    monkeypatch.setattr(tabulating, "_choice", lambda _, s: made.append(s))
     html = solution._repr_html_()
-    assert len(made) == 20 and len(html) < 6000 and "The first 20 of 3,600 states" in html
+    assert len(made) == 21 and len(html) < 6000 and "The first 20 of 3,600 states" in html
 
 
 def test_the_exports_agree_with_the_action_values(tmp_path, monkeypatch):
@@ -108,7 +108,7 @@ def test_the_exports_agree_with_the_action_values(tmp_path, monkeypatch):
 def test_the_parts_of_a_state_get_columns():
     solution = prizes({Spot(-1, "x"): {-3: 1}, Spot(2, "y"): {np.int64(4): 1}, "out": {}})
     assert csv_rows(solution) == [
-        [*tabulating.Row._fields, "state_row", "state_value"],
+        ["state", "action", "value", "ties", "next_best", "margin", "state_row", "state_value"],
         ["(-1, x)", "-3", "1.0", "", "", "", "-1", "x"],
         ["(2, y)", "4", "1.0", "", "", "", "2", "y"],
         ["out", "", "0.0", "", "", "", "", ""],
@@ -167,6 +167,20 @@ def test_other_components_get_panels_or_are_fixed():
     picture = views.policy_map(solution, -1, where={"row": 1})
     assert maps(picture) == {"Policy, row = 1": ["action: ends at (2.00e0, -1.00e0)"]}
     assert maps(views.policy_map(solution, y=0)) == {"Policy": ["1 0 -1", "0 -1 -2"]}
+
+
+def test_a_plan_is_drawn_over_time_or_at_one_time():
+    def plan(states):
+        table = {s: {"keep": [(1, s, 1 + 9 * i)], "sell": [(1, None, 5)]} for i, s in states}
+        return backward_induction(MDP.from_table(table), 3)
+
+    birds, pairs = plan(enumerate(["hen", "goose"])), plan(enumerate([(0, 0), (1, 0)]))
+    assert maps(views.policy_map(birds)) == {"Policy": ["S K", "K K", "K K"]}
+    assert "time" in svg_texts(views.policy_map(birds))
+    assert maps(views.policy_map(birds, time=2)) == {"Policy, time = 2": ["S K"]}
+    assert maps(views.policy_map(pairs)) == {"Policy, time = 0": ["K K"]}
+    with pytest.raises(ValueError, match="Time has run out"):
+        views.policy_map(pairs, time=3)
 
 
 def test_ties_are_marked():

@@ -117,7 +117,7 @@ def test_slips_in_reading_an_answer():
     with pytest.raises(ValueError, match="has no state"):
         solve(HEN, 0.5).table((["hen", 1],))
     assert len(lines(solve(HEN, 0.5).table(HEN.states))) == 3
-    for wrong in HEN, backward_induction(HEN, 1):
+    for wrong in HEN, solve(HEN, 0.5).policy:
         with pytest.raises(ValueError, match="draws a Solution"):
             views.policy_map(wrong)
     assert "for each stock" in repr(views.policy_map(stopping([1, 2]), names="stock"))

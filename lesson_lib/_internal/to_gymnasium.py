@@ -1,5 +1,6 @@
 """A model as a Gymnasium environment. `MDP.to_gymnasium` describes it for users."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -85,5 +86,6 @@ class Environment(gymnasium.Env):
     def as_played(self, policy: Any) -> Integers:
         """S action numbers, with each that is not on offer replaced as `step` replaces it."""
         allowed = self.mdp.allowed
-        actions = as_actions(policy, np.ones_like(allowed), Names(self.mdp.states))
+        free = {"allowed": np.ones_like(allowed), "ends": np.where(allowed, self.mdp.ends, 1)}
+        actions = as_actions(policy, replace(self.mdp, names=Names(self.mdp.states), **free))
         return np.where(allowed[np.arange(len(actions)), actions], actions, allowed.argmax(axis=1))
