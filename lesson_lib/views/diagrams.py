@@ -106,7 +106,7 @@ def backup_diagram(
     if policy is None:
         weights, rule = np.isclose(q, q.max()) * 1.0, "largest"
     else:
-        choice = as_policy(policy, mdp.allowed, mdp.names)[mdp.index(state)]
+        choice = as_policy(policy, mdp)[mdp.index(state)]
         chances = choice if choice.ndim else np.arange(mdp.n_actions) == choice
         weights, rule = np.array([float(chances[b.number]) for b in branches]), "average"
     result = short(weights @ q / weights.sum(), 2)
