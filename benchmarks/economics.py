@@ -9,7 +9,7 @@ from lesson_lib.envs.poisson import capped_poisson
 
 
 def shocks(n: int, persistence: float, spread: float) -> tuple[Floats, Floats]:
-    """n levels of a shock whose logarithm drifts back to 0, and the chances of moving among them."""
+    """n levels of a shock whose logarithm drifts back to 0, and the chances of each move."""
     logs = np.linspace(-2.5, 2.5, n) * spread / np.sqrt(1 - persistence**2)
     chances = np.exp(-0.5 * ((logs - persistence * logs[:, None]) / spread) ** 2)
     return np.exp(logs), chances / chances.sum(axis=1, keepdims=True)

@@ -24,8 +24,8 @@ def in_parallel(kernel: Callable[..., Any], n_items: int, work: int, *arguments:
     if n_threads <= 1:
         return [kernel(0, n_items, *arguments)]
     # With several slices for each thread, a slow slice or a busy core holds nobody up for long.
-    results: list[Any] = [None] * (4 * n_threads)
-    turns, n = iter(range(len(results))), len(results)
+    n = 4 * n_threads
+    turns, results = iter(range(n)), {}
 
     def take_turns() -> None:
         for i in turns:
@@ -37,4 +37,4 @@ def in_parallel(kernel: Callable[..., Any], n_items: int, work: int, *arguments:
     take_turns()
     for helper in helpers:
         helper.join()
-    return results
+    return [results[i] for i in range(n)]
