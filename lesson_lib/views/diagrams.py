@@ -165,9 +165,10 @@ def _draw_branch(
 ) -> None:
     """An action's dot, and below it each outcome's reward plus discounted guess."""
     top = np.array([middle, ACTION])
-    words = f"{branch.name}\n{short(branch.value, 2) if reveal >= 2 else '?'}"
+    side, value = _outer_side(middle), short(branch.value, 2) if reveal >= 2 else "?"
     plane.dot(top, radius=6)
-    plane.label((middle, ACTION + 8), words, _outer_side(middle), bold=True, gap=12)
+    plane.label((middle, ACTION + 17), branch.name, side, gap=12)
+    plane.label((middle, ACTION + 1), value, side, bold=True, gap=12)
     for i, leaf in enumerate(branch.leaves):
         x = middle + slot * (i - (len(branch.leaves) - 1) / 2)
         plane.node((x, LEAF), short(leaf.guess, 2), STATE_COLOURS.get(leaf.name, "blue"), 21)
@@ -180,5 +181,8 @@ def _draw_branch(
         start = np.array([x, BRACKET + 19])
         plane.arrow(start, top, "orange" if reveal >= 2 else "grey", gap=(0, 9))
         plane.label(
-            0.6 * start + 0.4 * top, f"× {short(leaf.chance, 2)}", "w" if x < middle else "e"
+            0.7 * start + 0.3 * top,
+            f"× {short(leaf.chance, 2)}",
+            "nw" if x < middle else "ne",
+            gap=6,
         )

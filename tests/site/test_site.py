@@ -142,8 +142,8 @@ def test_the_note_under_code_that_needs_an_install_is_legible_in_the_dark(phone,
 
 def test_wrapped_code_hangs_under_its_line_and_is_copied_as_written(phone, site):
     open_page(phone, site / "lessons/01_evaluation.html")
-    code = phone.locator(".cell_input pre", has_text="def backup(").first
-    line = code.locator(".dp-line", has_text="future +=")
+    code = phone.locator(".cell_input pre", has_text="def lookahead(").first
+    line = code.locator(".dp-line", has_text="total += probability")
     lefts = """line => [...line.children].flatMap(word => [...word.getClientRects()])
         .map(box => box.left)"""
     first, *others = line.evaluate(lefts)
@@ -229,10 +229,10 @@ def test_every_slider_changes_its_picture_from_the_keyboard(phone, site, name):
 
 
 def test_the_sliders_show_the_librarys_numbers(phone, site):
-    """Chapter 1's first slider with two controls: gamma, then k, on the two-corner grid."""
+    """Chapter 1's slider of gamma, then k, on the two-corner grid."""
     mdp = envs.gridworld(4, terminals=[(0, 0), (3, 3)])
     open_page(phone, site / "lessons/01_evaluation.html")
-    slider = phone.locator(".dp-slider:has(.dp-control + .dp-control)").first
+    slider = phone.locator(".dp-slider", has_text="Values after sweep")
     gammas, sweeps = slider.locator("input").all()
     for i in range(int(gammas.get_attribute("max")) + 1):
         gammas.fill(str(i))

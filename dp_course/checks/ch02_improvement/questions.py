@@ -30,7 +30,7 @@ why_greedy_cannot_hurt = Choice(
             "A greedy action often pays less now, for the sake of the state that it leads to.",
         ),
         Option(
-            "The new policy's backup is a contraction, and a contraction carries any vector "
+            "The new policy's sweep is a contraction, and a contraction carries any vector "
             "upwards until it comes to rest at the fixed point.",
             "A contraction brings a vector closer to its fixed point, from above or below. It "
             "gives the limit, and says nothing of the direction.",
@@ -43,7 +43,7 @@ why_greedy_cannot_hurt = Choice(
         ),
         Option(
             "One step of the new policy does no harm, since a maximum is at least an average, "
-            "and every further backup preserves that order.",
+            "and every further sweep preserves that order.",
             "The sweeps of the new policy, begun at the old values, can therefore only rise, and "
             "their limit is the new policy's value.",
             right=True,
