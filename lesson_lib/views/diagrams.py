@@ -101,7 +101,9 @@ def backup_diagram(
     """
     branches = _branches(mdp, state, as_values(values, mdp.names), as_fraction(gamma, "gamma"))
     if action is not None:
-        branches = [b for b in branches if b.number == mdp.actions(state)[action]]
+        branches = [b for b in branches if b.number == mdp.actions(state).get(action)]
+        if not branches:
+            raise ValueError(f"{state!r} offers {list(mdp.actions(state))}, not {action!r}")
     q = np.array([branch.value for branch in branches])
     if policy is None:
         weights, rule = np.isclose(q, q.max()) * 1.0, "largest"

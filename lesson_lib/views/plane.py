@@ -58,6 +58,8 @@ class Plane:
         aspect: float | None = None,
         width: float = 560,
     ) -> None:
+        if not (x_limits[0] < x_limits[1] and y_limits[0] < y_limits[1]):
+            raise ValueError("each pair of limits must go from a lower number to a higher one")
         left, right, top, below = (46, UNITS - 10, 8, 40) if x_label else (0, UNITS, 0, 0)
         bottom = top + (right - left) * (aspect or np.ptp(y_limits) / np.ptp(x_limits))
         self._x = Axis.fit(np.zeros(0), x_limits, False, (left, right))
@@ -74,9 +76,9 @@ class Plane:
         self._areas += svg.element(
             "polygon",
             points=svg.coordinates(self._place(points)),
-            fill=INKS[colour],
+            fill=_ink(colour),
             fill_opacity=f"{opacity:g}",
-            stroke=INKS[colour] if outline else "none",
+            stroke=_ink(colour) if outline else "none",
             stroke_width=1.3,
         )
 
@@ -91,12 +93,12 @@ class Plane:
     ) -> None:
         """A line through the points, perhaps with a dot on each and arrowheads between them."""
         placed, dashes = self._place(points), "5 4" if dashed else "none"
-        self._lines += svg.line(placed, INKS[colour], stroke_width=weight, stroke_dasharray=dashes)
+        self._lines += svg.line(placed, _ink(colour), stroke_width=weight, stroke_dasharray=dashes)
         for a, b in pairwise(placed if arrows else []):
             if math.dist(a, b) > 2.5 * HEAD:
                 self._lines += _head(_towards((a + b) / 2, b, HEAD / 2), a, colour)
         for x, y in placed if dots else []:
-            self._lines += svg.element("circle", cx=x, cy=y, r=weight + 0.7, fill=INKS[colour])
+            self._lines += svg.element("circle", cx=x, cy=y, r=weight + 0.7, fill=_ink(colour))
 
     def arrow(
         self,
@@ -121,7 +123,7 @@ class Plane:
             "path",
             d="M{}Q{} {}".format(*ends),
             fill="none",
-            stroke=INKS[colour],
+            stroke=_ink(colour),
             stroke_width=weight,
         )
         self._lines += _head(tip, control, colour)
@@ -131,16 +133,16 @@ class Plane:
     ) -> None:
         """A point."""
         ((x, y),) = self._place(point)
-        fill = PAGE.attributes("fill") if hollow else {"fill": INKS[colour]}
+        fill = PAGE.attributes("fill") if hollow else {"fill": _ink(colour)}
         self._dots += svg.element(
-            "circle", cx=x, cy=y, r=radius, stroke=INKS[colour], stroke_width=1.6, **fill
+            "circle", cx=x, cy=y, r=radius, stroke=_ink(colour), stroke_width=1.6, **fill
         )
 
     def node(self, point: ArrayLike, words: str, colour: str = "blue", radius: float = 24) -> None:
         """A state: a tinted circle with words in it."""
         ((x, y),) = self._place(point)
         self.dot(point, colour, hollow=True, radius=radius)
-        self._dots += svg.element("circle", cx=x, cy=y, r=radius, fill=INKS[colour], opacity=0.2)
+        self._dots += svg.element("circle", cx=x, cy=y, r=radius, fill=_ink(colour), opacity=0.2)
         self._dots += self._text(x, y, words, font_weight=700)
 
     def label(
@@ -158,11 +160,13 @@ class Plane:
         They may have several lines, and subscripts such as v_π or v_{k+1}. `angle` turns them
         anticlockwise, in degrees.
         """
+        if not re.fullmatch("[ns]?[ew]?", side):
+            raise ValueError(f"side must be a compass point, such as 'n' or 'se', not {side!r}")
         ((x, y),) = self._place(point)
         across, down = ("e" in side) - ("w" in side), ("s" in side) - ("n" in side)
         gap *= 0.7 if across and down else 1
         half_height = LINE * (words.count("\n") + 0.8) / 2
-        look: dict[str, Any] = {"fill": INKS[colour], "font_weight": 700 if bold else 400}
+        look: dict[str, Any] = {"fill": _ink(colour), "font_weight": 700 if bold else 400}
         look["text_anchor"] = ("end", "middle", "start")[across + 1]
         if angle:
             look["transform"] = f"rotate({-angle:.0f} {svg.coordinates([(x, y)])})"
@@ -185,7 +189,10 @@ class Plane:
 
     def _place(self, points: ArrayLike) -> np.ndarray:
         """Points of the plane as points of the drawing, one in each row."""
-        return np.array([(self._x(x), self._y(y)) for x, y in np.reshape(points, (-1, 2))])
+        rows = np.asarray(points, dtype=float)
+        if (rows.size and rows.shape[-1:] != (2,)) or not np.isfinite(rows).all():
+            raise ValueError("each point must be two finite numbers, (x, y)")
+        return np.array([(self._x(x), self._y(y)) for x, y in rows.reshape(-1, 2)])
 
     def _text(self, x: float, y: float, words: str, **look: Any) -> str:
         """Lines of text, centred on the height y."""
@@ -211,6 +218,12 @@ class Plane:
         return guides + svg.element("g", numbers, font_size=13, opacity=0.7) + names
 
 
+def _ink(colour: str) -> str:
+    if colour not in INKS:
+        raise ValueError(f"colour must be one of {', '.join(INKS)}, not {colour!r}")
+    return INKS[colour]
+
+
 def _towards(point: np.ndarray, target: np.ndarray, distance: float) -> np.ndarray:
     return point + (target - point) * distance / math.dist(point, target)
 
@@ -220,4 +233,4 @@ def _head(tip: np.ndarray, behind: np.ndarray, colour: str) -> str:
     base = _towards(tip, behind, HEAD)
     wing = 0.42 * (tip - base)[::-1] * (1, -1)
     corners = svg.coordinates([tip, base + wing, base - wing])
-    return svg.element("polygon", points=corners, fill=INKS[colour])
+    return svg.element("polygon", points=corners, fill=_ink(colour))

@@ -103,3 +103,19 @@ def test_an_unrevealed_backup_gives_nothing_away():
 def test_a_backup_too_wide_to_read_is_refused():
     with pytest.raises(ValueError, match="holds 4 leaves"):
         views.backup_diagram(envs.inventory(), 0, np.zeros(7), 0.9)
+
+
+@pytest.mark.parametrize(
+    ("slip", "cause"),
+    [
+        (lambda plane: plane.dot((1, 1), "red"), "colour must be one of"),
+        (lambda plane: plane.label((1, 1), "here", "west"), "compass point"),
+        (lambda plane: plane.line([(0, 1, 2), (0, 1, 4)]), "two finite numbers"),
+        (lambda plane: plane.dot((1, -np.inf)), "two finite numbers"),
+        (lambda _: views.Plane((1, 1), (0, 1)), "lower number to a higher"),
+        (lambda _: views.backup_diagram(envs.machine(), "good", [0, 0], 0.8, action=1), "offers"),
+    ],
+)
+def test_a_slip_is_named(slip, cause):
+    with pytest.raises(ValueError, match=cause):
+        slip(views.Plane((0, 2), (0, 2)))
