@@ -62,7 +62,7 @@ mutants: $(INSTALLED)
 # Measure speed and memory. Run it on an idle machine, then `make outputs` to replot the lessons.
 bench: $(INSTALLED)
 	$(BIN)/python -m pip install --quiet -r benchmarks/requirements.txt -c $(CONSTRAINTS)
-	for name in versus building portfolio storm scaling bandwidth methods schedules checking diagnosis classroom browser lesson_cells playground; do $(BIN)/python -m benchmarks.$$name || exit; done
+	for name in versus building portfolio storm scaling methods schedules checking diagnosis classroom browser lesson_cells playground; do $(BIN)/python -m benchmarks.$$name || exit; done
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

@@ -16,7 +16,6 @@ from lesson_lib.bellman import policy_improvement
 from lesson_lib.errors import ConvergenceError, ModelError
 from lesson_lib.mdp import MDP
 from lesson_lib.solver.auditing import Audit, audit
-from lesson_lib.solver.choice import solve
 from lesson_lib.solver.horizon import Plan, backward_induction
 from lesson_lib.solver.methods import (
     modified_policy_iteration,
@@ -25,6 +24,7 @@ from lesson_lib.solver.methods import (
     value_iteration,
 )
 from lesson_lib.solver.solution import Solution
+from lesson_lib.solver.solve import solve
 
 __all__ = [
     "MDP",

@@ -33,36 +33,14 @@ def components(tails: Integers, heads: Integers, n: int) -> Integers:
         graph = _adjacency(tails, heads, n)
         graph.sum_duplicates()  # SciPy's search assumes that no edge is repeated
         return connected_components(graph, connection="strong")[1]
-    # Kosaraju's algorithm: in this order, a search along reversed edges finds one component.
-    edges = np.zeros((n, n), dtype=bool)
+    # Warshall's algorithm, with eight nodes to a byte: whatever reaches k reaches all that k does.
+    edges = np.eye(n, dtype=bool)
     edges[tails, heads] = True
-    predecessors, label = _neighbours(edges.T), [-1] * n
-    for root in reversed(_finishing_order(_neighbours(edges))):
-        found = [root]
-        for node in found:  # the list grows as we go
-            if label[node] < 0:
-                label[node] = root
-                found += predecessors[node]
-    return np.array(label)
-
-
-def _neighbours(edges: Flags) -> list[list[int]]:
-    return [row.nonzero()[0].tolist() for row in edges]
-
-
-def _finishing_order(successors: list[list[int]]) -> list[int]:
-    """The nodes, in the order in which a depth-first search is done with them."""
-    order, seen = [], set()
-    path = [(-1, iter(range(len(successors))))]  # an extra node, which leads to all the others
-    while path:
-        for node in path[-1][1]:
-            if node not in seen:
-                seen.add(node)
-                path.append((node, iter(successors[node])))
-                break
-        else:
-            order.append(path.pop()[0])
-    return order[:-1]
+    packed = np.packbits(edges, axis=1)
+    for k in range(n):
+        packed[(packed[:, k // 8] & (128 >> k % 8)) > 0] |= packed[k]
+    reaches = np.unpackbits(packed, axis=1, count=n)
+    return (reaches & reaches.T).argmax(axis=1)
 
 
 def _is_for_scipy(n: int) -> bool:

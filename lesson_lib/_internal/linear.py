@@ -8,29 +8,51 @@ from typing import Any
 import numpy as np
 
 from lesson_lib._internal.sparse import MOST_DENSE, RowMatrix
-from lesson_lib._internal.storage import EPS, Flags, Floats, Integers, Matrix, entries
+from lesson_lib._internal.storage import EPS, Flags, Floats, Matrix, entries
 from lesson_lib.errors import ConvergenceError
 
 ALWAYS_FACTORISE = 1000  # states: even a fully filled-in factor is cheap at this size
 SLOW_TO_FACTORISE = 20_000  # states
 NARROW = 100  # a band no wider is cheap to factorise
-# Costs are counted in transitions: 1 is what a sparse sweep spends on one of them.
-KRYLOV_COST = 5000  # for each state, if GMRES needs about a hundred steps
+LEAST_PRICE = 20.0  # sweeps: no solve costs less
+KRYLOV_STEP = 4  # sweeps
+CALL_COST = 10_000  # transitions that could be swept in what Python spends on calling a sweep
+
+Solver = Callable[[Floats], Floats | None]  # from r to v, or to None if it gives up
 
 
 def solve_linear(P: Matrix, r: Floats, gamma: float) -> Floats:
     """The v that satisfies v = r + gamma * P v. Each column of a two-dimensional r gets its own."""
-    S, P = len(r), _solvable(P)
+    P = _solvable(P)
     if isinstance(P, np.ndarray):
         with _refusing_singular():
-            return np.linalg.solve(np.eye(S) - gamma * P, r)
-    # The factors of a well-mixed chain fill in, to S*S entries. Those are the very chains on
-    # which a Krylov method needs few steps, so it goes first and the factors are its fallback.
-    if S > ALWAYS_FACTORISE and factorising_cost(P) > KRYLOV_COST * S:
-        columns = [_krylov(P, column, gamma) for column in r.reshape(S, -1).T]
-        if all(column is not None for column in columns):
-            return np.array(columns).T.reshape(r.shape)
-    return factorise(P, gamma)(r)
+            return np.linalg.solve(np.eye(len(r)) - gamma * P, r)
+    values = cheapest_solver(P, gamma)[1](r)
+    return factorise(P, gamma)(r) if values is None else values
+
+
+def cheapest_solver(P: Matrix, gamma: float) -> tuple[float, Solver]:
+    """The cheaper way to solve v = r + gamma * P v, and its rough price in sweeps.
+
+    Both follow from the width of the band that holds P: about 1 on a chain, the side of a square
+    grid, and a good part of S if the successors are random. The factors of a wide band fill in,
+    but its states are all a few moves apart, so a Krylov method needs few steps.
+    """
+    S = P.shape[0]
+    if isinstance(P, np.ndarray | RowMatrix):
+        price = (0.03 * S**3 + 5 * S**2) / (P.size / 4 + CALL_COST)
+        return price, partial(solve_linear, P, gamma=gamma)
+    width = _band_width(P) if P.nnz > S else 1  # with one successor each, nothing fills in
+    price, steps = factorising_price(S, P.nnz, width), 25 + 2 * S / width
+    if S > ALWAYS_FACTORISE and KRYLOV_STEP * steps < price:
+        return KRYLOV_STEP * steps, partial(_krylov, P, gamma, round(10 * steps))
+    return price, lambda r: factorise(P, gamma)(r)
+
+
+def factorising_price(S: int, n_transitions: float, width: float) -> float:
+    """About how many sweeps of a sparse chain take as long as its factors."""
+    cost = (150 * S + 30 * n_transitions) * np.log2(1 + width) + 10 * width**3
+    return (cost + 50 * CALL_COST) / (n_transitions + 2 * S + CALL_COST)
 
 
 def factorise(P: Matrix, gamma: float) -> Callable[[Floats], Floats]:
@@ -60,44 +82,31 @@ def factorise(P: Matrix, gamma: float) -> Callable[[Floats], Floats]:
     return partial(factors.solve, trans="T")
 
 
-def factorising_cost(P: Matrix) -> float:
-    """A rough cost of `factorise`, from the width of the band that holds P once it is reordered.
+def _solvable(P: Matrix) -> Matrix:
+    """NumPy solves only dense systems. A larger one is left to ask for SciPy."""
+    if not isinstance(P, RowMatrix):
+        return P
+    if P.shape[0] > MOST_DENSE:
+        raise ModuleNotFoundError(f"Over {MOST_DENSE:,} equations need scipy.", name="scipy")
+    return P.toarray()
 
-    The width is about 1 on a chain, the side of a square grid, and a good part of S if the
-    successors are random.
-    """
-    S = P.shape[0]
-    if isinstance(P, np.ndarray | RowMatrix):
-        return 0.03 * S**3 + 5 * S**2
+
+def _band_width(P: Matrix) -> float:
+    """1 more than the entries' mean distance from the diagonal, once the states are reordered."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import reverse_cuthill_mckee
+
     tails, heads, _ = entries(P)
     if (hubs := _hubs(P)).any():  # they are eliminated last, and cause little fill
         kept = ~(hubs[tails] | hubs[heads])
         tails, heads = tails[kept], heads[kept]
-    width = _band_width(tails, heads)
-    if width > NARROW:  # the states may just be numbered badly
-        from scipy.sparse import csr_array
-        from scipy.sparse.csgraph import reverse_cuthill_mckee
-
+    distance = np.abs(tails - heads).sum(dtype=np.int64)
+    if distance > NARROW * len(tails):  # the states may just be numbered badly
         graph = csr_array((np.ones(len(tails)), (tails, heads)), P.shape) if hubs.any() else P
-        rank = np.empty(S, dtype=np.int32)
-        rank[reverse_cuthill_mckee(graph)] = np.arange(S)
-        width = _band_width(rank[tails], rank[heads])
-    return thin_factor_cost(S, P.nnz) * np.log2(1 + width) + 10 * width**3
-
-
-def _solvable(P: Matrix) -> Matrix:
-    """NumPy solves only dense systems. A larger one is left to ask for SciPy."""
-    return P.toarray() if isinstance(P, RowMatrix) and P.shape[0] <= MOST_DENSE else P
-
-
-def _band_width(rows: Integers, columns: Integers) -> float:
-    """1 more than the entries' mean distance from the diagonal."""
-    return 1 + float(np.abs(rows - columns).sum(dtype=np.int64)) / max(len(rows), 1)
-
-
-def thin_factor_cost(n_states: int, n_transitions: float) -> float:
-    """The least that `factorise` costs, as on a chain, whose factors do not fill in."""
-    return 150 * n_states + 30 * n_transitions
+        rank = np.empty(P.shape[0], dtype=np.int32)
+        rank[reverse_cuthill_mckee(graph)] = np.arange(P.shape[0])
+        distance = np.abs(rank[tails] - rank[heads]).sum(dtype=np.int64)
+    return 1 + float(distance) / max(len(tails), 1)
 
 
 def _hubs(P: Matrix) -> Flags:
@@ -128,16 +137,32 @@ def _interruptibly(work: Callable[[], Any]) -> Any:
         return job.get()
 
 
-def _krylov(P: Matrix, r: Floats, gamma: float) -> Floats | None:
-    """Restarted GMRES down to rounding, or None as soon as its progress is slow."""
-    from scipy.sparse import eye_array
-    from scipy.sparse.linalg import gmres
+def _krylov(P: Matrix, gamma: float, most_steps: int, r: Floats) -> Floats | None:
+    """The method BiCGSTAB, down to rounding. None if these steps are not enough.
 
-    system = eye_array(len(r), format="csr") - gamma * P
-    values, left, before = np.zeros(len(r)), r, np.inf
-    while (size := np.abs(left).max()) > 8 * EPS * np.abs(values).max():
-        if not size < before / 4:
-            return values if size <= 1000 * EPS * np.abs(values).max() else None
-        values = values + size * gmres(system, left / size, rtol=1e-10, restart=40, maxiter=1)[0]
-        left, before = r - system @ values, size
-    return values
+    SciPy's takes its dot products from BLAS, whose rounding depends on the number of cores.
+    """
+    if r.ndim == 2:
+        columns = [_krylov(P, gamma, most_steps, column) for column in r.T]
+        return None if any(c is None for c in columns) else np.array(columns).T
+    unit, dot = np.abs(r).max() or 1.0, partial(np.einsum, "i,i")
+    values, shadow = np.zeros(len(r)), np.random.default_rng(0).random(len(r))
+    left = direction = r = r / unit
+    with np.errstate(all="ignore"):  # a breakdown just fails the test at the end
+        rho = dot(shadow, left)
+        for _ in range(most_steps):
+            if not dot(left, left) > EPS**2 * dot(values, values):
+                # `left` drifts from the true residual, so start again if that is larger.
+                left = direction = r + gamma * (P @ values) - values
+                if not dot(left, left) > (8 * EPS) ** 2 * dot(values, values):
+                    return unit * values if np.isfinite(left).all() else None
+                rho = dot(shadow, left)
+            moved = direction - gamma * (P @ direction)
+            alpha = rho / dot(shadow, moved)
+            half = left - alpha * moved
+            bent = half - gamma * (P @ half)
+            omega = dot(bent, half) / (dot(bent, bent) or 1.0)
+            values, left = values + alpha * direction + omega * half, half - omega * bent
+            before, rho = rho, dot(shadow, left)
+            direction = left + rho / before * alpha / omega * (direction - omega * moved)
+    return None

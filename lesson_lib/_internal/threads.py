@@ -20,7 +20,8 @@ def in_parallel(kernel: Callable[..., Any], n_items: int, work: int, *arguments:
     """
     from numba import config
 
-    n_threads = min(config.NUMBA_NUM_THREADS, isqrt(work // THREAD_COST))
+    cores = config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+    n_threads = min(cores, isqrt(work // THREAD_COST))
     if n_threads <= 1:
         return [kernel(0, n_items, *arguments)]
     # With several slices for each thread, a slow slice or a busy core holds nobody up for long.

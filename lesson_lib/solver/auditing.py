@@ -12,10 +12,10 @@ from lesson_lib._internal.dicts import by_labels, q_from_dict
 from lesson_lib._internal.names import listed, shown
 from lesson_lib._internal.storage import Flags, Floats, Integers
 from lesson_lib.mdp import MDP, as_model
-from lesson_lib.solver.choice import solve
 from lesson_lib.solver.policy_values import values_and_errors
 from lesson_lib.solver.report_format import counted, labelled
 from lesson_lib.solver.solution import Solution
+from lesson_lib.solver.solve import solve
 from lesson_lib.solver.task import DEFAULT_TOL
 
 LISTED = 5  # states named in a line of the report

@@ -1,4 +1,4 @@
-"""Error bounds from the Bellman residual."""
+"""The Bellman residual, and the error bounds that follow from it."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lesson_lib._internal.storage import EPS, Floats, Integers
+from lesson_lib._internal.storage import EPS, Floats, Integers, entries, row_lengths, row_sums
+from lesson_lib.bellman import action_values
 from lesson_lib.mdp import MDP
+from lesson_lib.steps import Step
 
 LONG_GAMMA = 0.9999  # above this, 1 / (1 - gamma) is too large to be the only argument we have
 
@@ -93,6 +95,28 @@ class Bounds:
         cost = -float(mdp.R.max(where=mdp.allowed & ~ending, initial=-np.inf))
         with np.errstate(over="ignore"):  # an infinite ceiling just proves nothing
             return cost, float(((cost + mdp.R[ending]) / ends[ending]).max(initial=0))
+
+
+def policy_residual(mdp: MDP, gamma: float, step: Step) -> float:
+    """The most that a backup would change a value, by the best action or by the step's own."""
+    gain = action_values(mdp, step.values, gamma) - step.values[:, None]
+    return float(max(gain.max(), -gain[np.arange(mdp.n_states), step.actions].min()))
+
+
+def advantages(mdp: MDP, values: Floats, gamma: float) -> tuple[Floats, Floats]:
+    """q(s, a) - v(s), and a bound on its rounding.
+
+    Summing differences between values keeps the digits that large values would swamp.
+    """
+    row, successor, p = entries(mdp.P)
+    terms = values.take(successor)
+    terms -= values.repeat(row_lengths(mdp.P).reshape(mdp.R.shape).sum(axis=1))
+    terms *= p
+    drift = gamma * row_sums(row, terms, mdp.R.shape)
+    size = gamma * row_sums(row, np.abs(terms, out=terms), mdp.R.shape)
+    leak = (1 - gamma + gamma * mdp.ends) * values[:, None]
+    noise = (mdp.n_successors + 4) * EPS * (np.abs(mdp.R) + size + np.abs(leak))
+    return mdp.R + drift - leak, noise
 
 
 def value_iteration_limit(mdp: MDP, gamma: float, tol: float) -> int:

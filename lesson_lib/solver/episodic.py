@@ -3,6 +3,7 @@
 These are questions about which transitions are possible, not how likely, so rounding plays no part.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from lesson_lib._internal.names import Names
 from lesson_lib._internal.storage import Flags, Floats, Integers, assemble, entries
 from lesson_lib.errors import ModelError
 from lesson_lib.mdp import MDP
+from lesson_lib.solver.sweepers import suits_compiling
 
 
 class Loops(NamedTuple):
@@ -35,6 +37,10 @@ class Loops(NamedTuple):
 
 def steps_to(mdp: MDP, targets: Flags) -> Floats:
     """The fewest steps in which each state could reach a target, with luck; infinite if never."""
+    if suits_compiling(mdp):
+        from lesson_lib.solver.compiled.searching import nearest_first
+
+        return nearest_first(mdp, np.flatnonzero(targets))[1]
     row, successor, _ = entries(mdp.P)
     return distances(row // mdp.n_actions, successor, targets)
 
@@ -111,6 +117,11 @@ def _avoiding_dead_ends(onward: Flags, row: Integers, successor: Integers) -> Fl
 def idle_loops(mdp: MDP) -> Loops:
     """Where an agent can go on forever, earning nothing."""
     return loops(mdp, mdp.R == 0)
+
+
+def with_rewards(mdp: MDP, R: Floats | float) -> MDP:
+    """The same moves with other rewards."""
+    return replace(mdp, R=np.where(mdp.allowed, R, 0.0))
 
 
 def with_stop(mdp: MDP, states: Flags) -> MDP:

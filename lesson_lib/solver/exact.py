@@ -1,21 +1,29 @@
-"""The exact finish: a good start, policy iteration, and then a bound on the error.
+"""The exact finish: a good start, policy iteration, and then an enclosure of the error.
 
-Sweeps hand over to it when they are too slow or can prove nothing. See docs/solver.md.
+Sweeps hand over to it when they can prove nothing. See docs/solver.md.
 """
 
-from dataclasses import replace
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from math import ceil
 
 import numpy as np
 
-from lesson_lib.algorithms import exact_values
-from lesson_lib.bellman import best_actions
+from lesson_lib._internal.storage import EPS, Flags, Floats, Integers
+from lesson_lib.algorithms import exact_values, policy_iteration_steps
+from lesson_lib.bellman import TIE, action_values, best_actions, rounding
+from lesson_lib.mdp import MDP
 from lesson_lib.solver import episodic
-from lesson_lib.solver.bounds import Proof
-from lesson_lib.solver.improving import improve, policy_rounds, with_rewards
-from lesson_lib.solver.refining import policy_residual, refine
+from lesson_lib.solver.bounds import Argument, Proof, advantages, largest, policy_residual
+from lesson_lib.solver.episodic import with_rewards
+from lesson_lib.solver.sweepers import Sweeper, sweeper_for
 from lesson_lib.solver.task import Task
 from lesson_lib.steps import Step
 
+LOOKAHEAD = 40  # backups for each state in a first block of sweeps, and more in late rounds
+REFINEMENTS = 4
+NEGLIGIBLE = 1e-9  # of the largest value: what a solve's rounding might make of a 0
 NEARLY_ONE = 1 - 1e-10  # a discount that keeps any policy's equations solvable
 TOO_SLOW = 1e9  # expected steps: a start that takes longer is too ill-conditioned to improve on
 
@@ -44,7 +52,7 @@ def _optimise(task: Task, start: Step, idle: episodic.Loops | None) -> tuple[Ste
         proof = task.bounds.prove(step.values, policy_residual(task.mdp, task.gamma, step))
         if proof.bound <= task.aim(step.values):
             return step, proof
-    return refine(task, step, proof, idle)
+    return _refine(task, step, proof, idle)
 
 
 def _ending_start(task: Task, n_real: int, step: Step) -> Step:
@@ -63,3 +71,156 @@ def _ending_start(task: Task, n_real: int, step: Step) -> Step:
         step = improve(replace(task, mdp=clock, gamma=NEARLY_ONE), step)
         step = replace(step, policy=episodic.make_proper(mdp, step.policy, mdp.allowed))
     return replace(step, solves=step.solves + 1)
+
+
+def policy_rounds(task: Task, start: Step) -> Iterator[Step]:
+    """The steps of policy iteration from `start.policy`, which at gamma 1 must end.
+
+    They stop if a policy comes round again, as it can when ill-conditioned solves flip ties.
+    """
+    improvement, seen = Improvement(sweeper_for(task.mdp, task.gamma), task.look_ahead), set()
+    for step in policy_iteration_steps(task.mdp, task.gamma, start.policy, improvement):
+        if (fingerprint := hash(step.actions.tobytes())) in seen:
+            return
+        seen.add(fingerprint)
+        task.progress.show(improvement.unchanged, f"exact round {step.rounds}")
+        sweeps = step.sweeps + improvement.sweeps
+        yield start.then(
+            step.values,
+            step.policy,
+            rounds=sweeps,
+            sweeps=sweeps,
+            backups=sweeps * task.mdp.n_pairs,
+            solves=step.solves + improvement.solves,
+        )
+
+
+def improve(task: Task, start: Step) -> Step:
+    """The last of `policy_rounds`."""
+    return deque(policy_rounds(task, start), maxlen=1).pop()
+
+
+@dataclass
+class Improvement:
+    """The improvement step of policy iteration, with a count of the extra work that it does.
+
+    A greedy step carries news of a better route just one state further, for the price of a
+    solve. Sweeps of value iteration carry it as far each, so it looks ahead by some of those.
+    """
+
+    sweeper: Sweeper
+    look_ahead: bool
+    rounds: int = 0
+    sweeps: int = 0
+    solves: int = 0
+    unchanged: float = 0.0  # the share of states that kept their action
+
+    def __call__(self, mdp: MDP, values: Floats, gamma: float, current: Integers) -> Integers:
+        self.rounds += 1
+        improved = self.sweeper.improve(values, current)
+        self.unchanged = float(np.mean(improved == current))
+        if self.unchanged == 1:
+            return improved
+        if self.look_ahead:
+            further = self._after_sweeps(values, improved)
+            if not np.array_equal(further, current) and _is_solvable(mdp, gamma, further):
+                return further
+        if _is_solvable(mdp, gamma, improved):
+            return improved
+        self.solves += 1
+        return _beyond_doubt(mdp, values, current)
+
+    def _after_sweeps(self, values: Floats, policy: Integers) -> Integers:
+        """The greedy policy after some sweeps.
+
+        They go on, in blocks that double, while each block changes more actions than the last.
+        That is the mark of news moving at a steady pace, which only sweeps can follow.
+        """
+        sweeper, changed = self.sweeper, 0
+        sweeps = ceil(LOOKAHEAD / sweeper.mdp.n_actions) * (1 + self.rounds // 5)
+        while True:
+            for _ in range(sweeps):
+                values = sweeper.greedy(values)
+            self.sweeps += sweeps
+            before, policy = policy, sweeper.improve(values, policy)
+            changed_before, changed = changed, int((policy != before).sum())
+            if changed <= 1.5 * changed_before:
+                return policy
+            sweeps *= 2
+
+
+def _is_solvable(mdp: MDP, gamma: float, policy: Integers) -> bool:
+    return gamma < 1 or bool(episodic.can_end(mdp.under(policy)).all())
+
+
+def _beyond_doubt(mdp: MDP, values: Floats, policy: Integers) -> Integers:
+    """Improve only where the gain exceeds the error in `values`. If the policy then fails to
+    end, it gains on every lap of some cycle."""
+    q, states = action_values(mdp, values, 1.0), np.arange(mdp.n_states)
+    slack = np.abs(q - values[:, None]) + rounding(mdp, values, 1.0)
+    doubt = 2 * np.abs(exact_values(with_rewards(mdp, slack), policy, 1.0)).max()
+    keep = best_actions(mdp, values, 1.0, tol=doubt)[states, policy]
+    improved = np.where(keep, policy, q.argmax(axis=1))
+    endless = ~episodic.can_end(mdp.under(improved))
+    if endless.any():
+        raise episodic.unbounded_value_error(mdp.names.state(endless.argmax()))
+    return improved
+
+
+def _refine(
+    task: Task, step: Step, proof: Proof, idle: episodic.Loops | None
+) -> tuple[Step, Proof]:
+    """Correct a stable policy's values until they meet the aim, or return the closest found.
+
+    With advantages for rewards, every policy's value is its old value minus `step.values`. So
+    solving that model gives the error itself, and to full relative precision, since it is small.
+    """
+    mdp, gamma, closest, before = task.mdp, task.gamma, step, np.inf
+    for _ in range(REFINEMENTS):
+        values = step.values if idle is None else _levelled(step.values, idle)
+        advantage, noise = advantages(mdp, values, gamma)
+        generous, swing = advantage + noise, 0.0
+        if gamma == 1:
+            cycling = _cancelling_cycles(mdp, values, task.aim(values))
+            generous[cycling] = 0
+            # What staying might add.
+            swing = -float(values.min(where=cycling.any(axis=1), initial=0))
+        above = improve(replace(task, mdp=with_rewards(mdp, generous)), step)
+        below = exact_values(with_rewards(mdp, advantage - noise), step.actions, gamma)
+        duration = task.bounds.discount_horizon
+        if TIE * duration > 1e-3:  # too long to stand in for the policy's own
+            duration = largest(exact_values(with_rewards(mdp, 1.0), above.actions, gamma))
+        error = max(largest(above.values), largest(below)) + swing
+        # The error is itself computed with rounding: allow for that, and then as much again.
+        bound = error * (2 + 4 * TIE * duration) + EPS * largest(values)
+        if bound < proof.bound:
+            closest = replace(step, values=values)
+            proof = Proof(bound, Argument.SUMMED_RESIDUALS)
+        step = above.then(values + above.values, above.policy, solves=2)
+        if proof.bound <= task.aim(closest.values) or 0.9 * before < bound < 1.1 * before:
+            break  # done, or down to rounding
+        before = bound
+    return step.then(closest.values, closest.policy), proof
+
+
+def _levelled(values: Floats, idle: episodic.Loops) -> Floats:
+    """States that reach one another for free have one value; make that so to the last digit."""
+    level = np.full(len(values), -np.inf)
+    np.maximum.at(level, idle.label, values)
+    return level[idle.label]
+
+
+def _cancelling_cycles(mdp: MDP, values: Floats, tol: float) -> Flags:
+    """The best actions that form cycles of gains and losses which cancel.
+
+    Staying on one has collected v(start) - v(now) at any moment. That never beats v(start) unless
+    some value on the cycle is negative, and then the total swings above it and has no limit.
+    """
+    if not (mdp.R[mdp.ends == 0] > 0).any():
+        return np.zeros_like(mdp.allowed)
+    tied = episodic.loops(mdp, best_actions(mdp, values, 1.0))
+    mixed = tied.holding(np.any(tied.inside & (mdp.R > 0), axis=1))
+    swinging = mixed & (values < -min(tol, NEGLIGIBLE * np.abs(values).max()))
+    if swinging.any():
+        raise episodic.undefined_value_error(mdp.names.state(swinging.argmax()))
+    return tied.inside & mixed[:, None]

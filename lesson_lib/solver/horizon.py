@@ -1,18 +1,18 @@
 """Finite horizons, where the best action depends on the time left."""
 
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from lesson_lib._internal.arguments import ByState, as_count, as_fraction, as_values
 from lesson_lib._internal.storage import Floats, Integers, assemble, entries
-from lesson_lib.algorithms import backward_induction_steps
 from lesson_lib.errors import ModelError
 from lesson_lib.mdp import MDP, as_model
+from lesson_lib.solver.bounds import largest
 from lesson_lib.solver.progress import Progress
-from lesson_lib.solver.stopping import refusing_overflow
+from lesson_lib.solver.solve import refusing_overflow
+from lesson_lib.solver.sweepers import sweeper_for
 from lesson_lib.solver.tabulating import Answer
 
 MAX_ENTRIES = 250 * 10**6  # states times decisions
@@ -86,13 +86,15 @@ def backward_induction(
             "`backward_induction_steps` yields one time at a time, and keeps nothing."
         )
     final = as_values(final, mdp.names, "final")
-    steps = backward_induction_steps(_with_loops(mdp, final), as_fraction(gamma, "gamma"), final)
+    sweeper = sweeper_for(_with_loops(mdp, final), as_fraction(gamma, "gamma"))
     values, policy = np.empty((horizon + 1, S)), np.empty((horizon, S), dtype=np.int32)
     with Progress(progress) as bar, refusing_overflow():
-        values[horizon] = next(steps).values
-        for left, step in enumerate(islice(steps, horizon), start=1):
-            values[horizon - left], policy[horizon - left] = step.values, step.actions
-            bar.show(left / horizon, "backward induction")
+        values[horizon] = final
+        for t in reversed(range(horizon)):
+            values[t], policy[t] = sweeper.greedy(values[t + 1]), sweeper.policy()
+            bar.show(1 - t / horizon, "backward induction")
+        if not largest(values[0]) < np.inf:
+            raise FloatingPointError  # compiled code overflows silently
     return Plan(values, policy, mdp)
 
 

@@ -1,7 +1,8 @@
-"""The named methods: each runs its own textbook generator, and returns a proved answer."""
+"""The named methods: each makes the textbook's own sweeps, and returns a proved answer."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -10,10 +11,12 @@ from lesson_lib._internal.arguments import ByState, as_actions, as_count, as_pol
 from lesson_lib._internal.storage import Floats, Integers
 from lesson_lib.errors import ModelError
 from lesson_lib.mdp import MDP, as_model
-from lesson_lib.solver.improving import policy_rounds
+from lesson_lib.solver.bounds import LONG_GAMMA, largest, policy_residual
+from lesson_lib.solver.exact import policy_rounds
 from lesson_lib.solver.solution import Method, Solution
-from lesson_lib.solver.stopping import candidate, checked_steps, conclude, refuse_overrun
-from lesson_lib.solver.task import Candidate, Task
+from lesson_lib.solver.solve import ADAPTIVE, PATIENCE, Candidate, conclude, iterate
+from lesson_lib.solver.sweepers import Sweeper, sweeper_for
+from lesson_lib.solver.task import Task
 from lesson_lib.steps import Step
 
 MAX_SWEEPS = 1_000_000
@@ -26,7 +29,7 @@ def policy_evaluation(
     gamma: float,
     tol: float | None = None,
     *,
-    method: str = "synchronous",
+    method: str | None = None,
     start: ByState | None = None,
     max_sweeps: int = MAX_SWEEPS,
     progress: bool = True,
@@ -39,8 +42,9 @@ def policy_evaluation(
             `{state: {action: probability}}`, and may leave out the states that have no choice.
         gamma: The discount, from 0 to 1.
         tol: The largest true error to accept in any value. The default is that of `solve`.
-        method: "synchronous" or "in-place" sweeps, or "exact" for a linear solve.
-        start: The values to sweep from; zeros by default.
+        method: "synchronous" or "in-place" sweeps, or "exact" for a linear solve. By default it
+            chooses as `solve` does.
+        start: The values to sweep from; for a named method, zeros by default.
         max_sweeps: Raise `ConvergenceError` if this many sweeps are not enough.
         progress: Show a progress bar if the solve takes more than two seconds.
 
@@ -54,25 +58,23 @@ def policy_evaluation(
     """
     policy = as_policy(policy, as_model(mdp))
     # With the policy as the only action, the optimal values are the policy's.
-    task = Task.checked(mdp.under(policy), gamma, tol, progress)
-    generators = {
-        "synchronous": algorithms.evaluation_steps,
-        "in-place": algorithms.in_place_evaluation_steps,
-    }
-    if method not in (*generators, "exact"):
+    task = Task.checked(mdp.under(policy), gamma, tol, progress, max_sweeps)
+    values, origin = _starting(mdp, start)
+    sweep: Callable[[Task], Candidate]
+    if method is None:
+        words = ADAPTIVE._replace(name="Policy evaluation")
+        words = words if start is None else words._replace(start=origin)
+        sweep = partial(iterate, start=None if start is None else values)
+    elif method == "exact":
+        words = Method("Exact policy evaluation", ASKED, "None needed")
+        sweep = _no_sweeps
+    elif method in ("synchronous", "in-place"):
+        words = Method(f"{method.capitalize()} policy evaluation", ASKED, origin)
+        sweep = partial(_sweep, start=values, in_place=method == "in-place")
+    else:
         raise ValueError(f'method must be "synchronous", "in-place" or "exact", not {method!r}.')
-    values, origin = (None, "None needed") if method == "exact" else _starting(mdp, start)
-    words = Method(f"{method.capitalize()} policy evaluation", ASKED, origin)
-    max_sweeps = as_count(max_sweeps, "max_sweeps")
-
-    def run(task: Task) -> tuple[Method, Iterable[Candidate]]:
-        if method == "exact":
-            return words, []
-        sweeps = generators[method](task.mdp, np.zeros(mdp.n_states), task.gamma, values)
-        return words, checked_steps(task, sweeps, max_sweeps)
-
     try:
-        solution = conclude(task, run)
+        solution = conclude(task, words, sweep)
     except ModelError as error:
         raise ModelError(f"This policy has no finite value. {error}") from None
     return replace(solution, policy=policy, rounds=0, mdp=mdp, optimal=False)
@@ -96,13 +98,9 @@ def value_iteration(
     >>> print(f"{solution.values[0]:.3f} after {solution.sweeps} sweeps")
     -4.686 after 7 sweeps
     """
-    task = Task.checked(mdp, gamma, tol, progress)
-    start, origin = _starting(mdp, start)
-    words, max_sweeps = Method("Value iteration", ASKED, origin), as_count(max_sweeps, "max_sweeps")
-    steps = algorithms.value_iteration_steps
-    return conclude(
-        task, lambda t: (words, checked_steps(t, steps(t.mdp, t.gamma, start), max_sweeps))
-    )
+    task = Task.checked(mdp, gamma, tol, progress, max_sweeps)
+    values, origin = _starting(mdp, start)
+    return conclude(task, Method("Value iteration", ASKED, origin), partial(_sweep, start=values))
 
 
 def modified_policy_iteration(
@@ -124,18 +122,14 @@ def modified_policy_iteration(
     >>> print(f"{solution.values[0]:.3f}")
     -6.428
     """
-    task, k = Task.checked(mdp, gamma, tol, progress), as_count(k, "k")
-    max_sweeps = as_count(max_sweeps, "max_sweeps")
+    task, k = Task.checked(mdp, gamma, tol, progress, max_sweeps), as_count(k, "k")
     if k > max_sweeps:
         raise ValueError(
             f"k={k:,} exceeds max_sweeps={max_sweeps:,}. Use policy_iteration instead."
         )
-    start, origin = _starting(mdp, start)
-    steps = algorithms.modified_policy_iteration_steps
+    values, origin = _starting(mdp, start)
     words = Method(f"Modified policy iteration with k = {k}", ASKED, origin)
-    return conclude(
-        task, lambda t: (words, checked_steps(t, steps(t.mdp, t.gamma, k, start), max_sweeps))
-    )
+    return conclude(task, words, partial(_sweep, start=values, k=k))
 
 
 def policy_iteration(
@@ -158,30 +152,78 @@ def policy_iteration(
     >>> print(f"{solution.values[0]:.2f} after {solution.rounds} rounds")
     421.41 after 5 rounds
     """
-    task = replace(Task.checked(mdp, gamma, tol, progress), look_ahead=False)
+    task = replace(Task.checked(mdp, gamma, tol, progress, max_sweeps), look_ahead=False)
     first = None if policy is None else as_actions(policy, mdp)
     origin = "Each state's first action" if first is None else "The policy given"
-    max_sweeps = as_count(max_sweeps, "max_sweeps")
     if task.gamma == 1:
         origin = "A policy that ends" if first is None else f"{origin}, mended where it cannot end"
     stop = "When a greedy step no longer changed the policy."
     words = Method("Policy iteration", ASKED, origin, stop)
-    return conclude(task, lambda task: (words, _stable(task, first, max_sweeps)))
+    return conclude(task, words, partial(_stable, policy=first))
 
 
-def _stable(task: Task, policy: Integers | None, max_sweeps: int) -> Iterator[Candidate]:
-    """The last step of policy iteration, as its one candidate."""
+def _stable(task: Task, policy: Integers | None) -> Candidate:
+    """The last step of policy iteration."""
     allowed = task.mdp.allowed
     if policy is not None:  # an action that risks a trap is no longer on offer
         policy = np.where(allowed[np.arange(len(policy)), policy], policy, allowed.argmax(axis=1))
     start = Step(np.zeros(task.mdp.n_states), policy)
     if task.gamma == 1:  # the exact finish is policy iteration, with the care that gamma 1 needs
-        yield Candidate(start, np.inf)
-        return
+        return start, np.inf
     for step in policy_rounds(task, start):
-        if step.sweeps > max_sweeps:
-            refuse_overrun(step, max_sweeps, task.aim(step.values))
-    yield candidate(task, step)
+        task.refuse_overrun(step.sweeps - 1, step.change, step.values)
+    return step, policy_residual(task.mdp, task.gamma, step)
+
+
+def _no_sweeps(task: Task) -> Candidate:
+    return Step(np.zeros(task.mdp.n_states)), np.inf
+
+
+def _sweep(task: Task, start: Floats, k: int = 1, in_place: bool = False) -> Candidate:
+    """Sweep until a step is proved, rounding has taken over, or nothing can be proved."""
+    mdp, gamma, bounds = task.mdp, task.gamma, task.bounds
+    sweeper = sweeper_for(mdp, gamma)
+    steps = _rounds(sweeper, start, k)
+    if in_place:
+        steps = algorithms.in_place_evaluation_steps(mdp, np.zeros(mdp.n_states), gamma, start)
+    patience = np.inf if gamma <= LONG_GAMMA else PATIENCE
+    # The textbook rule, gamma * change / (1 - gamma) <= tol, says when to look first.
+    share = (1 - gamma) / max(gamma, 1e-300) if gamma <= LONG_GAMMA else 1.0
+    before, lowest, lowest_at, first_rounding = np.inf, np.inf, 0, bounds.rounding(start)
+    while True:
+        step = next(steps)
+        size = np.array(largest(step.values))  # all that the aim and the rounding depend on
+        aim, rounding = task.aim(size), bounds.rounding(size)
+        stalled = before <= step.change <= rounding or step.change == 0
+        if step.change < lowest:
+            lowest, lowest_at = step.change, step.sweeps
+        elif (step.sweeps - lowest_at) * (1 - gamma) > 2:
+            # On a periodic chain rounding builds up, and holds the change this much higher.
+            stalled |= step.change * (1 - gamma) <= 2 * rounding
+        # Values that fade from the start towards 0 never come within a share of their own size.
+        last = stalled or size < first_rounding or step.sweeps >= patience
+        if step.change <= share * aim or last:
+            step = replace(step, policy=sweeper.improve(step.values, step.policy))
+            residual = policy_residual(mdp, gamma, step)
+            bound = bounds.prove(step.values, residual).bound
+            if last or not aim < bound < np.inf:
+                return step, residual
+            share = step.change / max(bound, aim / 0.9)
+        task.refuse_overrun(step.sweeps, step.change, size)
+        task.progress.shrinking(step.change, share * aim, step.sweeps)
+        before = step.change
+
+
+def _rounds(sweeper: Sweeper, start: Floats, k: int) -> Iterator[Step]:
+    """The steps of `algorithms.modified_policy_iteration_steps`, by the sweeper's quicker means."""
+    step, backups = Step(start), sweeper.mdp.n_pairs + (k - 1) * sweeper.mdp.n_states
+    while True:
+        yield step
+        values = sweeper.greedy(step.values)
+        for _ in range(k - 1):
+            values = sweeper.follow(values)
+        policy = sweeper.policy() if k > 1 else None
+        step = step.then(values, policy, rounds=1, sweeps=k, backups=backups)
 
 
 def _starting(mdp: MDP, start: ByState | None) -> tuple[Floats, str]:

@@ -9,9 +9,10 @@ from lesson_lib._internal.storage import EPS, Floats
 from lesson_lib.errors import ConvergenceError
 from lesson_lib.mdp import MDP
 from lesson_lib.solver import episodic
-from lesson_lib.solver.choice import solve
-from lesson_lib.solver.improving import with_rewards
-from lesson_lib.solver.refining import REFINEMENTS, advantages
+from lesson_lib.solver.bounds import advantages
+from lesson_lib.solver.episodic import with_rewards
+from lesson_lib.solver.exact import REFINEMENTS
+from lesson_lib.solver.solve import solve
 
 SOLVABLE = 1 - 1e-12  # a discount at which no policy's equations are singular
 

@@ -2,25 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from lesson_lib._internal.arguments import as_fraction, as_tolerance
+from lesson_lib._internal.arguments import as_count, as_fraction, as_tolerance
 from lesson_lib._internal.storage import Floats
+from lesson_lib.errors import ConvergenceError
 from lesson_lib.mdp import MDP, as_model
 from lesson_lib.solver.bounds import Bounds, largest
 from lesson_lib.solver.progress import Progress
-from lesson_lib.steps import Step
 
 DEFAULT_TOL = 1e-6
-
-
-class Candidate(NamedTuple):
-    """A possible answer: a step whose policy is greedy for its values, and their residual."""
-
-    step: Step
-    residual: float
 
 
 @dataclass(frozen=True)
@@ -31,13 +24,17 @@ class Task:
     gamma: float
     tol: float | None
     progress: Progress
+    max_sweeps: float = np.inf
     look_ahead: bool = True  # whether policy iteration may sweep between its solves
 
     @classmethod
-    def checked(cls, mdp: Any, gamma: Any, tol: Any, progress: bool) -> "Task":
+    def checked(
+        cls, mdp: Any, gamma: Any, tol: Any, progress: bool, max_sweeps: Any = np.inf
+    ) -> "Task":
         """Check the arguments that every solver takes."""
         gamma, tol = as_fraction(gamma, "gamma"), None if tol is None else as_tolerance(tol)
-        return cls(as_model(mdp), gamma, tol, Progress(progress))
+        most = max_sweeps if max_sweeps is np.inf else as_count(max_sweeps, "max_sweeps")
+        return cls(as_model(mdp), gamma, tol, Progress(progress), most)
 
     @cached_property
     def bounds(self) -> Bounds:
@@ -64,3 +61,17 @@ class Task:
         aim = self.aim(values)
         unprovable = residual <= aim < self.bounds.prove(values, 0.0).bound
         return unprovable or residual <= self.bounds.rounding(values)
+
+    def is_done(self, values: Floats, residual: float) -> bool:
+        """Whether the residual proves enough, or never will."""
+        proved = self.bounds.prove(values, residual).bound <= self.aim(values)
+        return proved or self.sweeps_exhausted(values, residual)
+
+    def refuse_overrun(self, sweeps: int, change: float, values: Floats) -> None:
+        """Raise once the sweeps have run out."""
+        if sweeps >= self.max_sweeps:
+            raise ConvergenceError(
+                f"The error is not yet provably within tol={self.aim(values):.3g} after "
+                f"{sweeps:,} sweeps; the last change was {change:.3g}. Raise max_sweeps or tol, "
+                "or use `solve`."
+            )

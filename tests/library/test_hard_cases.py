@@ -190,7 +190,7 @@ def test_a_free_profit_is_named_before_the_sweeps_run_out():
 
 @pytest.mark.parametrize("gamma", [0.9, 1])
 def test_policies_that_flip_for_ever_are_cut_short(monkeypatch, gamma):
-    monkeypatch.setattr("lesson_lib.solver.improving.greedy", lambda *_, current: 1 - current)
+    monkeypatch.setattr("lesson_lib.solver.sweepers.greedy", lambda *_, current: 1 - current)
     result = policy_iteration(MDP.from_table([[end(3), end(3)]]), gamma)
     assert result.values[0] == 3
     assert 2 <= result.rounds <= 4

@@ -2,22 +2,35 @@
 
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from multiprocessing import get_context
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
-from benchmarks import workloads
-from lesson_lib import MDP, ConvergenceError, ModelError, envs, policy_evaluation, solve
+from benchmarks import economics, workloads
+from lesson_lib import (
+    MDP,
+    ConvergenceError,
+    ModelError,
+    algorithms,
+    backward_induction,
+    envs,
+    modified_policy_iteration,
+    policy_evaluation,
+    solve,
+)
 from lesson_lib.solver import sweepers
 from lesson_lib.solver.compiled import ordered
+from lesson_lib.solver.exact import improve
 from lesson_lib.solver.forecast import Forecast
-from lesson_lib.solver.improving import improve
 from lesson_lib.solver.task import Task
-from lesson_lib.steps import Step
+from lesson_lib.steps import Step, take
 
-from .support import awkward_table, brute_force, distance, earned, is_refused
+from .support import CONTROL, awkward_table, brute_force, distance, earned, is_refused
 
 
 @pytest.fixture
@@ -27,6 +40,7 @@ def all_large(monkeypatch):
         monkeypatch.setattr(f"lesson_lib._internal.{module}.suits_dense", lambda *_: False)
     monkeypatch.setattr(sweepers, "COMPILED_FROM", 1)
     monkeypatch.setattr(ordered, "BLOCK", 16)
+    monkeypatch.setattr(ordered, "LEVELS", 1)
 
 
 def optimum(mdp, policy, gamma):
@@ -57,29 +71,32 @@ def lake(size):
     return workloads.arrays_of(envs.Grid(np.zeros_like(holes), holes, rewards, 0.2).mdp)
 
 
-CASES = {
-    "grid": (lambda: workloads.open_grid(40, 39), 0.99, "where episodes end"),
-    "grid, gamma 1": (lambda: workloads.open_grid(40, 0), 1, "where episodes end"),
-    "grid, gamma 0": (lambda: workloads.open_grid(40, 0), 0, "where episodes end"),
-    "rough": (lambda: workloads.rough_grid(40), 0.99, "where episodes end"),
-    "lake": (lambda: lake(20), 0.999, "from the prizes"),
-    "random": (lambda: workloads.random_sparse(500), 0.999, "Compiled modified"),
-    "queue": (lambda: workloads.tandem_queue(30), 0.99, "from the best state"),
-    "inventory": (lambda: workloads.warehouse(3000, 25, 4), 0.99, "from the best state"),
+CASES = {  # the model, gamma, and whether it is deep enough for in-place sweeps
+    "grid": (lambda: workloads.open_grid(40, 39), 0.99, True),
+    "grid, gamma 1": (lambda: workloads.open_grid(40, 0), 1, True),
+    "grid, gamma 0": (lambda: workloads.open_grid(40, 0), 0, True),
+    "rough": (lambda: workloads.rough_grid(40), 0.99, True),
+    "lake": (lambda: lake(20), 0.999, True),
+    "random": (lambda: workloads.random_sparse(500), 0.999, False),
+    "queue": (lambda: workloads.tandem_queue(30), 0.99, True),
+    "inventory": (lambda: workloads.warehouse(3000, 25, 4), 0.99, True),
+    "saving": (lambda: economics.saving(30, 5), 0.98, True),
 }
 
 
 @pytest.mark.parametrize("slabs", [1, 3])
-@pytest.mark.parametrize(("build", "gamma", "method"), CASES.values(), ids=CASES)
+@pytest.mark.parametrize(("build", "gamma", "deep"), CASES.values(), ids=CASES)
 def test_compiled_sweeps_reach_the_optimum_unaided(
-    all_large, monkeypatch, build, gamma, method, slabs
+    all_large, monkeypatch, build, gamma, deep, slabs
 ):
-    mdp = MDP.from_arrays(*build())
+    mdp, in_place = MDP.from_arrays(*build()), Mock(wraps=ordered.Sweeps)
     monkeypatch.setattr(ordered, "SLAB", mdp.R.size * mdp.n_successors // slabs)
-    monkeypatch.setattr(Forecast, "favours_solving", lambda *_: False)
+    monkeypatch.setattr(ordered, "SOLVES", np.inf)
+    monkeypatch.setattr(ordered, "Sweeps", in_place)
+    monkeypatch.setattr(Forecast, "solver_within", lambda *_: None)
     result = solve(mdp, gamma)
-    assert method in result.method.name
-    assert not result.finished_exactly
+    assert in_place.called == deep
+    assert result.rounds < 20 and not result.finished_exactly
     assert_optimal(mdp, result, gamma)
 
 
@@ -89,7 +106,7 @@ def test_without_numba_the_answers_are_the_same(all_large, monkeypatch, build, g
     compiled = solve(mdp, gamma)
     monkeypatch.setitem(sys.modules, "numba", None)
     plain = solve(mdp, gamma)
-    assert "Compiled" not in plain.method.name
+    assert not sweepers.suits_compiling(mdp)
     assert np.abs(plain.values - compiled.values).max() <= plain.error_bound + compiled.error_bound
 
 
@@ -106,7 +123,7 @@ def test_awkward_models_on_the_compiled_path(all_large, gamma):
             result = solve(MDP.from_table(table), gamma)
             assert distance(result.values, best) <= result.error_bound <= 1e-6, table
             assert distance(result.values, earned(table, result.policy, gamma)) <= 1e-6, table
-            compiled += "Compiled" in result.method.name
+            compiled += sweepers.suits_compiling(result.mdp)
     assert compiled > 30
 
 
@@ -119,22 +136,92 @@ def test_idling_on_a_large_lake_at_gamma_1(all_large):
 
 def test_overflow_in_compiled_code_is_an_error(all_large):
     P, R, allowed = workloads.open_grid(10, 0)
+    mdp = MDP.from_arrays(P, R * -1e308, allowed)
+    for method in CONTROL.values():
+        with pytest.raises(ConvergenceError, match="overflow"):
+            method(mdp, 0.99)
     with pytest.raises(ConvergenceError, match="overflow"):
-        solve(MDP.from_arrays(P, R * -1e308, allowed), 0.99)
+        backward_induction(mdp, 2)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_skipping_actions_never_changes_a_sweep(all_large, seed):
+    """Whole numbers make exact ties. The values jump about, by steps both large and tiny."""
+    rng = np.random.default_rng(seed)
+    S, A, end = 12, 9, seed % 2 / 2
+
+    def outcomes():
+        reward = float(rng.integers(3))
+        return [(0.25, int(rng.integers(S)), reward, bool(rng.random() < end)) for _ in "1234"]
+
+    mdp = MDP.from_table([[outcomes() for _ in range(rng.integers(1, A))] for _ in range(S)])
+    compiled, plain = sweepers.sweeper_for(mdp, 0.5), sweepers.Sweeper(mdp, 0.5)
+    values = np.zeros(S)
+    for _ in range(60):
+        values = values + rng.integers(-4, 5, S) / 2 ** rng.integers(30) + rng.integers(-2, 3)
+        assert np.array_equal(compiled.greedy(values), plain.greedy(values))
+        assert np.array_equal(compiled.policy(), plain.policy())
+        assert np.array_equal(compiled.follow(values), plain.follow(values))
+    assert compiled.backups < plain.backups
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+def test_named_methods_make_the_textbooks_steps(request, compiled):
+    if compiled:
+        request.getfixturevalue("all_large")
+    mdp = MDP.from_arrays(*economics.saving(20, 3))
+    for k in (1, 4):
+        result = modified_policy_iteration(mdp, 0.8, k)
+        step = take(algorithms.modified_policy_iteration_steps(mdp, 0.8, k), result.rounds + 1)[-1]
+        assert result.values == pytest.approx(step.values, abs=1e-13)
+        assert (result.sweeps, result.backups) == (step.sweeps, step.backups)
+    *_, step = algorithms.policy_iteration_steps(mdp, 0.8)
+    result = CONTROL["policy_iteration"](mdp, 0.8)
+    assert result.rounds == step.rounds and np.array_equal(result.policy, step.policy)
+    plan, steps = backward_induction(mdp, 9), take(algorithms.backward_induction_steps(mdp, 1), 10)
+    assert plan.values[::-1] == pytest.approx(np.array([s.values for s in steps]), abs=1e-13)
+    assert np.array_equal(plan.policy[::-1], [s.policy for s in steps[1:]])
+
+
+def answers(_=None):
+    models = (MDP.from_arrays(*CASES[name][0]()) for name in ("saving", "random", "grid"))
+    results = [r for mdp in models for r in (solve(mdp, 0.95), backward_induction(mdp, 5))]
+    return [(result.values.tobytes(), result.policy.tobytes()) for result in results]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+def test_answers_do_not_depend_on_cores_threads_or_forks(all_large, monkeypatch):
+    expected = answers()
+    monkeypatch.setattr("lesson_lib._internal.threads.THREAD_COST", 1)
+    for cores in (2, 5):
+        monkeypatch.setattr("numba.config.NUMBA_NUM_THREADS", cores)
+        assert answers() == expected
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(answers, range(3))) == [expected] * 3
+    child = get_context("fork").Process(target=lambda: sys.exit(answers() != expected), daemon=True)
+    child.start()
+    child.join(120)
+    assert child.exitcode == 0
 
 
 def test_a_real_large_grid_has_its_closed_form():
     steps = np.add.outer(np.arange(400), np.arange(400)).ravel()
     result = solve(envs.gridworld(400, terminals=[(0, 0)]), 0.99)
-    assert "Compiled" in result.method.name
+    assert result.rounds == 1 and result.sweeps < 30
     assert np.abs(result.values + (1 - 0.99**steps) / 0.01).max() <= 1e-6
 
 
-def test_exact_evaluation_of_a_well_mixed_chain_needs_no_factors(monkeypatch):
+@pytest.mark.parametrize("period", [1, 2, 12])
+@pytest.mark.parametrize("rewards", ["random", "equal", "one", "none"])
+def test_exact_evaluation_of_a_well_mixed_chain_needs_no_factors(monkeypatch, period, rewards):
     monkeypatch.setattr("scipy.sparse.linalg.splu", None)
-    P, R, _ = workloads.random_sparse(5000, A=1)
-    values = policy_evaluation(MDP.from_arrays(P, R), [0] * 5000, 0.99, method="exact").values
-    assert np.abs(R[:, 0] + 0.99 * P @ values - values).max() < 1e-9
+    P, R, _ = workloads.random_sparse(6000, A=1)
+    season = np.arange(6000).repeat(np.diff(P.indptr)) + 1
+    P.indices = (P.indices // period * period + season % period).astype(np.int32)
+    r = {"random": R, "equal": 1 + 0 * R, "one": 1.0 * (R.max() == R), "none": 0 * R}[rewards]
+    mdp = MDP.from_arrays(P, r)
+    values = policy_evaluation(mdp, [0] * 6000, 0.999, method="exact").values
+    assert np.abs(r[:, 0] + 0.999 * mdp.P @ values - values).max() < 1e-11
 
 
 @pytest.mark.parametrize(
@@ -152,11 +239,6 @@ def test_small_models_import_nothing_heavy(code, unwanted):
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "numpy" in loaded
     assert not set(unwanted) & set(loaded)
-
-
-def test_the_report_names_no_sweeps_that_were_not_made(all_large):
-    mdp = MDP.from_table([[[(1.0, 1, 0.0, False)]], [[(1.0, 0, 0.0, False)]]])
-    assert solve(mdp, 1).method.name == "Policy iteration"
 
 
 def test_the_exact_finish_solves_once_for_a_policy_that_is_already_best():

@@ -37,7 +37,7 @@ def test_control_methods_keep_their_promises(gamma, n_models):
     assert (trapped > 0) == (gamma == 1)
 
 
-@pytest.mark.parametrize("method", ["synchronous", "in-place", "exact"])
+@pytest.mark.parametrize("method", [None, "synchronous", "in-place", "exact"])
 @pytest.mark.parametrize("gamma", [0, 0.9, 1])
 def test_evaluation_keeps_its_promises(method, gamma):
     for seed in range(30 * SCALE):

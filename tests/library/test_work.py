@@ -5,9 +5,11 @@ import numpy as np
 import pytest
 from gymnasium.envs.toy_text.frozen_lake import generate_random_map
 
+from benchmarks import economics
 from benchmarks.families import FAMILIES, corridor
-from lesson_lib import MDP, solve, value_iteration
-from lesson_lib._internal.linear import factorising_cost
+from lesson_lib import MDP, ConvergenceError, policy_evaluation, solve, value_iteration
+from lesson_lib._internal.linear import cheapest_solver
+from lesson_lib.solver.bounds import value_iteration_limit
 
 from .test_large import assert_optimal
 
@@ -41,17 +43,29 @@ def test_a_large_frozen_lake(gamma):
     assert result.solves <= (8 if gamma < 1 else 30)
 
 
-def test_the_cost_of_a_solve_follows_the_shape_of_the_model():
-    shapes = ["corridor", "machine", "grid", "cube", "random"]
-    models = [MDP.from_arrays(*FAMILIES[name](8000)) for name in shapes]
-    chain, restart, *wider = (factorising_cost(m.follow(m.uniform_policy())[0]) for m in models)
-    assert restart < 2 * chain < wider[0] < wider[1] / 3 < wider[2] / 30
+def test_the_price_of_a_solve_follows_the_shape_of_the_model():
+    models = [MDP.from_arrays(*FAMILIES[name](8000)) for name in ("corridor", "machine", "grid")]
+    chain, restart, grid = (
+        cheapest_solver(m.follow(m.uniform_policy())[0], 0.9)[0] for m in models
+    )
+    assert restart < 2 * chain < grid
 
 
-def test_a_well_mixed_model_is_not_taken_for_a_slow_one(monkeypatch):
-    """At a million states the residual stalls in the first rounds. Here the forecast is told so."""
-    monkeypatch.setattr("lesson_lib.solver.choice.TRIAL_SWEEPS", 0)
-    monkeypatch.setattr("lesson_lib.solver.forecast.Forecast.remaining", lambda *_: np.inf)
-    result = solve(MDP.from_arrays(*FAMILIES["random"](50_000)), 0.99)
-    assert result.method.name == "Compiled modified policy iteration"
-    assert result.sweeps < 300
+def test_a_household_that_saves_needs_few_sweeps_and_few_of_its_actions(monkeypatch):
+    monkeypatch.setattr("lesson_lib.solver.compiled.ordered.swept_outwards", None)
+    mdp = MDP.from_arrays(*economics.saving(110, 9))
+    result = solve(mdp, 0.98)
+    assert_optimal(mdp, result, 0.98)
+    assert result.sweeps < value_iteration_limit(mdp, 0.98, 1e-6)
+    assert result.backups < result.rounds * mdp.n_pairs / 2 + result.sweeps * mdp.n_states
+
+
+def test_evaluation_chooses_its_method_unless_told():
+    mdp, policy = MDP.from_arrays(*economics.engine(3000)), np.arange(3000) > 150
+    result = policy_evaluation(mdp, policy, 0.9999)
+    assert result.sweeps < 200 and result.solves == 1
+    exact = policy_evaluation(mdp, policy, 0.9999, method="exact")
+    assert result.values == pytest.approx(exact.values, abs=2e-6)
+    assert policy_evaluation(mdp, policy, 0.9999, tol=1e-3, start=exact.values).sweeps == 1
+    with pytest.raises(ConvergenceError, match="max_sweeps"):
+        policy_evaluation(mdp, policy, 0.9999, max_sweeps=1)

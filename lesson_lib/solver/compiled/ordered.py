@@ -2,95 +2,98 @@
 
 A state's value depends mostly on states nearer the goal. So on the first pass a window slides along
 the states in order of distance, and is swept until its near edge settles, while it is still in the
-cache. Whatever that leaves is finished by whole sweeps in the same order.
+cache. Whole sweeps in the same order follow. The result is only a start, so it costs no accuracy.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import count
 from math import ceil
 
 import numpy as np
 
-from lesson_lib._internal.storage import Floats, Integers
-from lesson_lib.mdp import MDP
-from lesson_lib.solver.bounds import largest
-from lesson_lib.solver.compiled import kernels
-from lesson_lib.solver.forecast import Forecast
-from lesson_lib.solver.task import Candidate, Task
+from lesson_lib._internal.linear import factorising_price
+from lesson_lib._internal.storage import Flags, Floats, Integers
+from lesson_lib._internal.threads import in_parallel
+from lesson_lib.solver.compiled import Index, Rows, compiled, inlined, rows_of, u
+from lesson_lib.solver.compiled.searching import nearest_first
+from lesson_lib.solver.task import Task
 from lesson_lib.steps import Step
+
+Packed = tuple[Integers, Floats, Floats]  # rows of equal length: columns, weights, rewards
 
 LEVELS, BLOCK = 4, 1024  # a block spans at least this many distances, and about this many states
 WINDOW = 10  # blocks, at most
 WINDOW_SWEEPS = 4  # policy-only sweeps after each greedy one, in the window
 WHOLE_SWEEPS = 40  # and, at most, on later passes
+SOLVES = 3  # the passes stop when they have cost as much as this many linear solves
 SLAB = 16 * 10**6  # transitions copied at a time, so that a huge model is never held twice
-SPEED_UP = 3  # over NumPy, in which the exact finish runs
 
 
-@dataclass(frozen=True)
-class Layout:
-    """The states in order of distance from some seeds, cut into blocks at `edges`.
+def swept_outwards(task: Task, start: Floats, goals: Integers) -> Step:
+    """Better values than `start`, if some states are far from the goals. Otherwise it is no help.
 
-    States that cannot reach a seed come last. `rank[s]` is the place of state s in `order`.
+    `start` should lie below the answer: in-place sweeps then use good news at once.
     """
+    mdp = task.mdp
+    (S, A), K = mdp.R.shape, mdp.n_successors
+    order, distance = nearest_first(mdp, goals)
+    edges = np.flatnonzero(np.diff(distance[order] // LEVELS, prepend=-1))
+    if len(edges) < WINDOW or 6 * mdp.P.nnz < K * S * A:  # every row is padded to the longest
+        return Step(start)
+    price = factorising_price(S, K * S, width=S / (LEVELS * len(edges)))
+    edges = edges[np.unique(edges // BLOCK, return_index=True)[1]]
+    order = np.append(order, np.flatnonzero(np.isinf(distance)).astype(np.uint32))
+    sweeps = Sweeps(task, order, np.append(edges, S), start)
 
-    order: Integers
-    rank: Integers
-    edges: Integers
-    depth: int
-    all_reach: bool
-
-    @classmethod
-    def around(cls, mdp: MDP, seeds: Integers) -> "Layout":
-        """Search backwards from the seeds, which must be distinct."""
-        S = mdp.n_states
-        graph = kernels.predecessors(kernels.rows_of(mdp.P), mdp.n_actions)
-        order, level_ends = kernels.breadth_first(*graph, seeds)
-        rank = np.full(S, S, dtype=np.uint32)
-        rank[order] = np.arange(len(order), dtype=np.uint32)
-        rest = np.flatnonzero(rank == S).astype(np.uint32)
-        rank[rest] = np.arange(len(order), S)
-        cuts = level_ends[::LEVELS]
-        cuts = cuts[np.unique(cuts // BLOCK, return_index=True)[1]]
-        edges = np.unique(np.concatenate([[0], cuts, [len(order), S]]))
-        return cls(np.concatenate([order, rest]), rank, edges, len(level_ends), len(rest) == 0)
+    # Values that start at 0 say nothing of the answer's size, so let the rewards say it.
+    settled = (task.target(start) or task.target(np.full(S, mdp.R.max()))) / 4
+    for blocks in sweeps.slabs():
+        # The overlap settled on the low values beyond it, so without a reset it would look calm.
+        sweeps.own[:] = start[order[sweeps.held :][: sweeps.size]]
+        sweeps.slide(blocks, settled)
+    for passes in count(2):
+        # Some news travels against the order, such as that of a second, smaller prize.
+        change = sweeps.whole(settled, min(2 * passes, WHOLE_SWEEPS), inwards=passes % 4 == 3)
+        made = ceil((sweeps.greedy + sweeps.policy_only) / S)
+        backups = sweeps.greedy * mdp.n_pairs // S + sweeps.policy_only
+        if not change > 4 * settled or backups > SOLVES * price * S:
+            break
+        task.progress.shrinking(change, settled, made)
+    return Step(sweeps.values[sweeps.rank], sweeps=made, backups=backups)
 
 
 class Sweeps:
-    """Values in a layout's order, and in-place sweeps over one slab of the model at a time."""
+    """Values in the given order, cut into blocks at `edges`, and swept one slab at a time."""
 
-    def __init__(self, task: Task, layout: Layout, start: Floats) -> None:
-        self.task, self.layout, self.values = task, layout, start[layout.order]
-        S, A, K = task.mdp.n_states, task.mdp.n_actions, task.mdp.n_successors
-        self.size = min(S, max(1, SLAB // (A * K)))
-        self.model, self.chain = kernels.room_for(self.size * A, K), kernels.room_for(self.size, K)
-        self.held = -1
+    def __init__(self, task: Task, order: Integers, edges: Integers, start: Floats) -> None:
+        self.task, self.edges, self.values = task, edges, start[order]
+        (S, A), K = task.mdp.R.shape, task.mdp.n_successors
+        self.rank = np.empty(S, np.uint32)  # the place of each state in the order
+        self.rank[order] = np.arange(S, dtype=np.uint32)
+        self.size, self.held = min(S, max(1, SLAB // (A * K))), -1
+        self.model, self.chain = _room(self.size * A, K), _room(self.size, K)
         self.greedy = self.policy_only = 0  # states backed up
 
     def slabs(self) -> Iterator[Integers]:
         """Pack each slab in turn, and yield the edges of its blocks, counted from its start."""
-        mdp, layout, size = self.task.mdp, self.layout, self.size
+        mdp, size, last = self.task.mdp, self.size, len(self.values) - self.size
+        arrays = rows_of(mdp.P), mdp.R, mdp.allowed, self.task.gamma, self.rank
         # Slabs overlap, so that the states at the far edge of one are settled by the next.
-        last = mdp.n_states - size
-        for begin in np.linspace(0, last, 1 + ceil(last / (0.9 * size))).astype(int).tolist():
+        for begin in np.linspace(0, last, 1 + ceil(last / (0.9 * size)), dtype=int).tolist():
             if self.held != begin:
-                rows = kernels.rows_of(mdp.P)
-                kernels.pack(
-                    rows, mdp.R, mdp.allowed, self.task.gamma, layout.rank, begin, self.model
-                )
+                in_parallel(_pack, mdp.n_states, mdp.P.nnz, *arrays, begin, self.model)
                 self.held, self.own = begin, self.values[begin : begin + size]
-            yield np.unique(np.clip(layout.edges - begin, 0, size))
+            yield np.unique(np.clip(self.edges - begin, 0, size))
 
     def improve(self, edges: Integers, inwards: bool = False) -> Floats:
         """One greedy sweep over these blocks. Returns the largest change in each."""
         self.greedy += int(edges[-1] - edges[0])
-        return kernels.improve(self.model, self.chain, self.values, self.own, edges, inwards)
+        return _improve(self.model, self.chain, self.values, self.own, edges, inwards)
 
     def evaluate(self, begin: int, end: int, sweeps: int) -> None:
         """Policy-only sweeps, by the actions that `improve` last chose."""
         self.policy_only += sweeps * int(end - begin)
-        kernels.evaluate(self.chain, self.values, self.own, begin, end, sweeps)
+        _evaluate(self.chain, self.values, self.own, begin, end, sweeps)
 
     def slide(self, edges: Integers, settled: float) -> None:
         """Move the window along one slab."""
@@ -121,42 +124,92 @@ class Sweeps:
         return change
 
 
-def ordered_candidates(task: Task, layout: Layout, start: Step) -> Iterator[Candidate]:
-    """Yield a candidate after the first pass, and after each later one that looks promising.
+def _room(n_rows: int, K: int) -> Packed:
+    return np.empty((n_rows, K), np.uint32), np.empty((n_rows, K)), np.empty(n_rows)
 
-    `start.values` should lie below the answer: in-place sweeps then use good news at once.
+
+@compiled
+def _pack(
+    first_state: int,
+    end_state: int,
+    P: Rows,
+    R: Floats,
+    allowed: Flags,
+    gamma: float,
+    rank: Integers,
+    begin: int,
+    into: Packed,
+) -> None:
+    """Copy the states ranked from `begin` on, as many as fit, renumbered and with gamma folded in.
+
+    A chance p of staying put is solved in closed form: v = (r + the rest) / (1 - gamma p).
     """
-    mdp, S = task.mdp, task.mdp.n_states
-    sweeps, forecast = Sweeps(task, layout, start.values), Forecast(mdp, SPEED_UP)
-    # Values that start at 0 say nothing of the answer's size, so let the rewards say it.
-    target = task.target(start.values) or task.target(np.full(S, mdp.R.max()))
-    for edges in sweeps.slabs():
-        # The overlap settled on the low values beyond it, so without a reset it would look calm.
-        sweeps.own[:] = start.values[layout.order[sweeps.held :][: sweeps.size]]
-        sweeps.slide(edges, target / 4)
+    starts, columns, weights = P
+    new_columns, new_weights, rewards = into
+    A, K = u(R.shape[1]), u(new_columns.shape[1])
+    for s in range(u(first_state), u(end_state)):  # it is faster to read in order than to write so
+        place = u(rank[s]) - u(begin)
+        if rank[s] < begin or place * A >= len(rewards):
+            continue
+        for a in range(A):
+            first, row, stay = u(starts[s * A + a]), place * A + a, 0.0
+            length = u(starts[s * A + a + u(1)]) - first
+            for k in range(K):
+                t = u(columns[first + k]) if k < length else s
+                weight = gamma * weights[first + k] if k < length else 0.0
+                if t == s and weight < 1 - 1e-9:
+                    stay, weight = stay + weight, 0.0
+                new_columns[row, k], new_weights[row, k] = rank[t], weight
+            rewards[row] = R[s, a] if allowed[s, a] else -np.inf
+            if stay > 0:
+                rewards[row] /= 1 - stay
+                for k in range(K):
+                    new_weights[row, k] /= 1 - stay
 
-    change = 0.0
-    for passes in count(1):
-        if passes > 1:
-            # Some news travels against the order, such as that of a second, smaller prize.
-            inwards = passes % 4 == 3
-            change = sweeps.whole(target / 4, min(2 * passes, WHOLE_SWEEPS), inwards)
-        n_sweeps = start.sweeps + ceil((sweeps.greedy + sweeps.policy_only) / S)
-        if change <= 4 * target or passes % 8 == 0:
-            # The proof rests on the model's own arrays, not on the packed copy.
-            values = sweeps.values[layout.rank]
-            best, policy = kernels.greedy_sweep(mdp, task.gamma, values)
-            residual = largest(np.subtract(best, values, out=best))
-            if not residual < np.inf:
-                raise FloatingPointError  # compiled code overflows silently
-            sweeps.greedy += S
-            backups = start.backups + sweeps.greedy * mdp.n_pairs // S + sweeps.policy_only
-            step = Step(values, policy, np.inf, start.rounds + passes, n_sweeps + 1, backups)
-            yield Candidate(step, residual)
-            target = task.target(values)
-            forecast.record(sweeps.greedy / S, sweeps.policy_only / S, residual)
-            if task.sweeps_exhausted(values, residual) or forecast.favours_solving(
-                target, policy.copy
-            ):
-                return
-        task.progress.shrinking(residual, target, n_sweeps)
+
+@inlined
+def _action_value(rows: Packed, row: Index, values: Floats) -> float:
+    columns, weights, rewards = rows
+    total = float(rewards[row])
+    for k in range(u(columns.shape[1])):
+        total += weights[row, k] * values[columns[row, k]]
+    return total
+
+
+@compiled
+def _improve(
+    model: Packed, chain: Packed, values: Floats, own: Floats, edges: Integers, inwards: bool
+) -> Floats:
+    """Back up the blocks between `edges` in place, by their best rows, and copy those to `chain`.
+
+    `own` is the part of `values` that belongs to the packed states. `inwards` takes the states
+    last to first. Returns the largest change in each block.
+    """
+    A, n_blocks = u(len(model[2]) // len(chain[2])), len(edges) - 1
+    changes = np.empty(n_blocks)
+    for turn in range(n_blocks):
+        block = n_blocks - 1 - turn if inwards else turn
+        first, end, change = u(edges[block]), u(edges[block + 1]), 0.0
+        for i in range(end - first):
+            s = end - u(1) - i if inwards else first + i
+            best, best_row = -np.inf, s * A
+            for row in range(s * A, s * A + A):
+                q = _action_value(model, row, values)
+                best_row = row if q > best else best_row
+                best = max(best, q)
+            change = max(change, abs(best - own[s]))
+            own[s], chain[2][s] = best, model[2][best_row]
+            for k in range(u(model[0].shape[1])):
+                chain[0][s, k], chain[1][s, k] = model[0][best_row, k], model[1][best_row, k]
+        changes[block] = change
+    return changes
+
+
+@compiled
+def _evaluate(
+    chain: Packed, values: Floats, own: Floats, begin: int, end: int, sweeps: int
+) -> None:
+    """Back up states `begin:end` in place, several times over, by the rows in `chain`."""
+    for _ in range(sweeps):
+        for s in range(u(begin), u(end)):
+            own[s] = _action_value(chain, s, values)

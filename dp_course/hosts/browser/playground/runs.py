@@ -17,7 +17,7 @@ from dp_course.hosts.browser.playground.world import World
 from lesson_lib import ConvergenceError, algorithms, asynchronous
 from lesson_lib.bellman import best_actions
 from lesson_lib.solver import episodic
-from lesson_lib.solver.improving import policy_rounds
+from lesson_lib.solver.exact import policy_rounds
 from lesson_lib.solver.task import Task
 from lesson_lib.steps import Step
 

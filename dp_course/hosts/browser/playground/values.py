@@ -10,7 +10,7 @@ from lesson_lib import MDP, ConvergenceError, ModelError, solve
 from lesson_lib._internal.graphs import components
 from lesson_lib._internal.storage import Flags, Floats, Integers, entries
 from lesson_lib.solver import episodic
-from lesson_lib.solver.improving import with_rewards
+from lesson_lib.solver.episodic import with_rewards
 from lesson_lib.solver.policy_values import values_and_errors
 from lesson_lib.solver.report_format import counted
 

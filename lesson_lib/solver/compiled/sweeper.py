@@ -1,0 +1,159 @@
+"""Synchronous sweeps on every core, which skip the actions that a bound rules out.
+
+If no value has risen by more than d since an action's value was last computed, then that action
+has gained at most gamma * d. It need not be computed again until that could make it the best.
+"""
+
+import numpy as np
+
+from lesson_lib._internal.storage import EPS, Flags, Floats, Integers
+from lesson_lib._internal.threads import in_parallel
+from lesson_lib.bellman import greedy
+from lesson_lib.mdp import MDP
+from lesson_lib.solver.bounds import largest
+from lesson_lib.solver.compiled import ONE, Index, Rows, compiled, inlined, rows_of, u
+from lesson_lib.solver.sweepers import Sweeper
+
+# The policy's rows, copied side by side, since scattered rows are several times slower to read.
+# Each state has room for its longest row. The parts are starts, columns, weights, stops, rewards.
+Chain = tuple[Integers, Integers, Floats, Integers, Floats]
+
+
+class CompiledSweeper(Sweeper):
+    """`_ceilings[s, a] + _risen` is at least q(s, a), for every action but the policy's own."""
+
+    def __init__(self, mdp: MDP, gamma: float) -> None:
+        S = mdp.n_states
+        self.mdp, self.gamma, self.backups, self._P = mdp, gamma, 0, rows_of(mdp.P)
+        # At values of 0, an action's value is its reward.
+        self._values: Floats = np.zeros(S)
+        self._largest = self._risen = 0.0
+        self._ceilings, self._policy = np.empty(mdp.R.shape), np.empty(S, np.int32)
+        room = np.zeros(S + 1, np.uint32)
+        arrays = self._P, mdp.R, mdp.allowed, self._ceilings, self._policy, room[1:]
+        in_parallel(_rank_rewards, S, 2 * mdp.R.size, *arrays)
+        starts = room.cumsum(dtype=np.uint32)
+        self._size = size = int(starts[-1])
+        self._rows = starts, np.empty(size, np.uint32), np.empty(size), room[1:], np.empty(S)
+        in_parallel(_copy_policy, S, 4 * size, self._P, mdp.R, self._policy, self._rows)
+        self.best_rewards = self._rows[-1].copy()
+
+    def greedy(self, values: Floats) -> Floats:
+        mdp, best = self.mdp, np.empty(len(values))
+        change = np.subtract(values, self._values, out=best)
+        rise = change.max(initial=0 if mdp.has_endings else -np.inf)  # the end is always worth 0
+        # Allow for the rounding of action values, both in this sweep and in the last.
+        self._values, before, self._largest = values, self._largest, largest(values)
+        size = before + self._largest + abs(self._risen)
+        self._risen += self.gamma * rise + 4 * (mdp.n_successors + 6) * EPS * size
+        arrays = self._P, mdp.R, self._ceilings, self._policy, self._rows, values, best
+        work = mdp.R.size + self._size
+        self.backups += sum(in_parallel(_greedy, len(best), work, *arrays, self.gamma, self._risen))
+        return best
+
+    def policy(self) -> Integers:
+        return self._policy.copy()
+
+    def follow(self, values: Floats) -> Floats:
+        backed_up = np.empty(len(values))
+        in_parallel(_follow, len(values), self._size, self._rows, values, backed_up, self.gamma)
+        self.backups += len(values)
+        return backed_up
+
+    def improve(self, values: Floats, current: Integers | None) -> Integers:
+        """Only two actions matter in each state, the current one and the best."""
+        mdp, states = self.mdp, np.arange(len(values))
+        if mdp.n_actions <= 2:
+            return super().improve(values, current)
+        self.greedy(values)
+        pairs = np.column_stack([self._policy if current is None else current, self._policy])
+        rows = states[:, None] * mdp.n_actions + pairs
+        R, allowed, ends = mdp.R.take(rows), mdp.allowed.take(rows), mdp.ends.take(rows)
+        two = MDP(mdp.P[rows.ravel()], R, allowed, ends)
+        return pairs[states, greedy(two, values, self.gamma)]
+
+
+@inlined
+def _expected(columns: Integers, weights: Floats, j: Index, stop: Index, values: Floats) -> float:
+    total = 0.0
+    while j < stop:  # a `for` loop would be unrolled, which halves the speed on short rows
+        total += float(weights[j] * values[columns[j]])
+        j += ONE
+    return total
+
+
+@inlined
+def _copy_row(P: Rows, R: Floats, s: Index, a: Index, chain: Chain) -> None:
+    row, place = s * u(R.shape[1]) + a, u(chain[0][s])
+    for j in range(P[0][row], P[0][row + ONE]):
+        chain[1][place], chain[2][place] = P[1][j], P[2][j]
+        place += ONE
+    chain[3][s], chain[4][s] = place, R[s, a]
+
+
+@compiled
+def _rank_rewards(
+    begin: int,
+    end: int,
+    P: Rows,
+    R: Floats,
+    allowed: Flags,
+    q: Floats,
+    policy: Integers,
+    room: Integers,
+) -> None:
+    """Fill in each action's reward, the best of them, and the length of the longest row."""
+    A = u(R.shape[1])
+    for s in range(u(begin), u(end)):
+        best, action, longest = -np.inf, u(0), u(0)
+        for a in range(A):
+            q[s, a] = reward = R[s, a] if allowed[s, a] else -np.inf
+            best, action = max(best, reward), a if reward > best else action
+            longest = max(longest, u(P[0][s * A + a + ONE] - P[0][s * A + a]))
+        policy[s], room[s] = action, longest
+
+
+@compiled
+def _copy_policy(begin: int, end: int, P: Rows, R: Floats, policy: Integers, chain: Chain) -> None:
+    for s in range(u(begin), u(end)):
+        _copy_row(P, R, s, u(policy[s]), chain)
+
+
+@compiled
+def _follow(begin: int, end: int, chain: Chain, values: Floats, out: Floats, gamma: float) -> None:
+    starts, columns, weights, stops, rewards = chain
+    for s in range(u(begin), u(end)):
+        out[s] = rewards[s] + gamma * _expected(columns, weights, u(starts[s]), u(stops[s]), values)
+
+
+@compiled
+def _greedy(
+    begin: int,
+    end: int,
+    P: Rows,
+    R: Floats,
+    ceilings: Floats,
+    policy: Integers,
+    chain: Chain,
+    values: Floats,
+    out: Floats,
+    gamma: float,
+    risen: float,
+) -> int:
+    """Back up by the policy, and let the other actions challenge it. Returns the backups made."""
+    (starts, columns, weights), A, backups = P, u(R.shape[1]), end - begin
+    _follow(begin, end, chain, values, out, gamma)
+    for s in range(u(begin), u(end)):
+        best, action, held = out[s], u(policy[s]), u(policy[s])
+        ceilings[s, held] = best - risen
+        for a in range(A):
+            if ceilings[s, a] + risen >= best and a != held:
+                first, stop = u(starts[s * A + a]), u(starts[s * A + a + ONE])
+                q = R[s, a] + gamma * _expected(columns, weights, first, stop, values)
+                ceilings[s, a], backups = q - risen, backups + 1
+                if q > best or (q == best and a < action):
+                    best, action = q, a
+        if action != held:
+            out[s], policy[s] = best, action
+            _copy_row(P, R, s, action, chain)
+    return backups
