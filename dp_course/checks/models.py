@@ -9,7 +9,11 @@ MOVES = [(-1, 0), (0, 1), (1, 0), (0, -1)]  # up, right, down, left
 
 
 def table(*states: list[list[Outcome]]) -> Table:
-    """A table from one list of actions for each state."""
+    """A table from one list of actions for each state.
+
+    An answer may turn it into arrays for `MDP.from_arrays`, which refuses some that have as many
+    actions as states. tests/grader/test_case_shapes.py sees that no case leads to those.
+    """
     return {state: dict(enumerate(actions)) for state, actions in enumerate(states)}
 
 

@@ -157,13 +157,6 @@ views.slider(draw, k=views.Control("k", range(3)))"""
     assert page.evaluate("window.ran") is None
 
 
-def test_a_check_has_the_graders_environment_and_a_run_does_not(visit):
-    page, text = visit(), "5.5 * int(__import__('os').environ['LESSON_LIB_ASSUME_STATE_FIRST'])"
-    assert answer(exercise(page, "backup_by_hand"), text) == "passed"
-    answer(scratch(page), text, "Run")
-    assert "KeyError" in scratch(page).locator(".dp-output").inner_text()
-
-
 def test_code_that_never_ends_or_kills_python_costs_nothing(visit):
     page = visit()
     cell, head = exercise(page, "sweeps_for_tolerance"), "def sweeps_for_tolerance(*args):\n"

@@ -28,11 +28,11 @@ def case_of(
 def cases(rng: np.random.Generator) -> Iterator[Case]:
     for title, P, gamma in models.one_action_models():
         yield case_of(title, P, np.ones((len(P), 1)), gamma)
-    P = table([end(0, 4), end(0, 8)])
-    yield case_of("one state with two actions, taken unequally", P, [[0.75, 0.25]], 0.5)
-    yield case_of("a policy that never takes the better action", P, [[1, 0]], 0.5)
+    P = table([end(0, 4), end(0, 8), end(0, 6)])
+    yield case_of("one state with three actions, taken unequally", P, [[0.75, 0.25, 0]], 0.5)
+    yield case_of("a policy that never takes a better action", P, [[1, 0, 0]], 0.5)
     yield case_of("a model with no future: gamma is 0", table([go(0, 2)]), [[1]], 0.0)
-    for states, actions, gamma, shift in [(2, 2, 0.8, 0), (3, 4, 0.7, -9), (7, 3, 0.9, 0)]:
+    for states, actions, gamma, shift in [(3, 2, 0.8, 0), (2, 4, 0.7, -9), (7, 3, 0.9, 0)]:
         P = models.random_table(rng, states, actions, shift)
         policy = models.random_policy(rng, states, actions)
         yield case_of(f"a random model with {states} states", P, policy, gamma)

@@ -21,7 +21,7 @@ def greedy_case(title: str, P: Table, V: Any, gamma: float, **options: Any) -> C
 def greedy_cases(rng: np.random.Generator) -> Iterator[Case]:
     for title, P, gamma in models.choice_models():
         yield greedy_case(title, P, exact.best_of_all_policies(P, gamma), gamma)
-    P = table([go(0, 1), go(1, 0)], [go(1, 0), go(1, 1)])
+    P = table([go(0, 1), go(1, 0)], [end(1, 0), go(1, 1)])
     yield greedy_case("values that are not the optimal ones", P, [9, 0], 0.5)
     yield greedy_case("a choice between 1 now and 0.9 in all", P, [0, 1.8], 0.5)
     yield greedy_case("a model with no future: gamma is 0", P, [0, 50], 0.0)
@@ -29,7 +29,7 @@ def greedy_cases(rng: np.random.Generator) -> Iterator[Case]:
     yield greedy_case("two large losses", table([end(0, -2e9), end(0, -1e9)]), [0], 0.9)
     P = table([end(0, 0), end(0, 2), end(0, 2)])
     yield greedy_case("a tie between two best actions", P, [0], 0.5, diagnostic=False)
-    for states, actions, gamma, shift in [(3, 3, 0.8, 0), (5, 6, 0.6, -30), (40, 4, 0.7, 0)]:
+    for states, actions, gamma, shift in [(4, 3, 0.8, 0), (3, 6, 0.6, -30), (40, 4, 0.7, 0)]:
         P, V = models.random_table(rng, states, actions, shift), rng.normal(0, 10, states).round(3)
         yield greedy_case(f"a random model with {states} states", P, V, gamma)
     P = models.grid_table(4, 4, {0, 15})

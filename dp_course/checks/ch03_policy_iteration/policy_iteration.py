@@ -29,10 +29,10 @@ def cases(rng: np.random.Generator) -> Iterator[Case]:
     P = table([end(0, 0), end(0, 2), [(0.5, 0, 0, True), (0.5, 0, 4, True)]])
     yield case_of("a tie between two best actions", P, 0.5, diagnostic=False)
     yield case_of("a narrow win", table([end(0, 1), end(0, 1.01)]), 0.0)
-    for states, actions, gamma, shift in [(3, 2, 0.8, 0), (4, 5, 0.7, -9), (8, 3, 0.9, 0)]:
+    for states, actions, gamma, shift in [(3, 2, 0.8, 0), (2, 5, 0.7, -9), (8, 3, 0.9, 0)]:
         P = models.table_without_ties(rng, states, actions, gamma, shift)
         yield case_of(f"a random model with {states} states", P, gamma)
-    P = table([end(0, 90), go(0, 1)])
+    P = table([end(0, 90), go(0, 1), end(0, 0)])
     yield case_of("a loop with a long horizon", P, 0.99, diagnostic=False)
     P = models.grid_table(3, 4, {11}, slip=0.2)
     yield case_of("a slippery 3x4 grid", P, 0.9, grid=(3, 4), diagnostic=False)

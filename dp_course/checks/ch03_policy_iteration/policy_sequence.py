@@ -53,7 +53,7 @@ def cases(rng: np.random.Generator) -> Iterator[Case]:
                 yield case(f"{title}, from action {action}", P, gamma, start)
     P = table(*([end(s, 1), go(s + 1, 0)] for s in range(4)), [end(4, 1), end(4, 50)])
     yield case("a corridor in which one state changes in each round", P, 0.9, [0] * 5)
-    for states, actions, shift in [(3, 3, 0), (5, 4, -9), (8, 3, 0)]:
+    for states, actions, shift in [(4, 3, 0), (5, 4, -9), (8, 3, 0)]:
         while True:
             P = models.table_without_ties(rng, states, actions, 0.9, shift)
             if is_clear(P, 0.9, start := rng.integers(actions, size=states)):

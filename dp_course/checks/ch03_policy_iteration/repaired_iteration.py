@@ -69,7 +69,7 @@ def cases(rng: np.random.Generator) -> Iterator[Case]:
     yield case(late, Q, gamma, [[1, 0]] * 3)
     P = table([end(0, 2), end(0, 1)], [end(1, 1), end(1, 2)], [end(2, 2), end(2, 1)])
     yield case("a model where only the middle state must change", P, 0.5, [[1, 0]] * 3)
-    for states, actions in [(3, 3), (5, 2)]:
+    for states, actions in [(4, 3), (5, 2)]:
         P = models.table_without_ties(rng, states, actions, 0.8)
         policy = models.random_policy(rng, states, actions)
         yield case(f"a random model with {states} states", P, 0.8, policy)

@@ -56,11 +56,11 @@ def cases(rng: np.random.Generator) -> Iterator[Case]:
     P = table([end(0, 1), go(0, 2)], [end(1, 1), go(1, 0.2)])
     title = "a large gain in one state and a gain below `theta` in another"
     yield case_of(policy_work, title, P, 0.9, 0.25, diagnostic=False)
-    P = table([go(0, 0.5), go(0, 3)])
+    P = table([go(0, 0.5), go(0, 3), end(0, 0)])
     yield case_of(
         policy_work, "a second round that goes on from the first's last sweep", P, 0.75, 0.5
     )
-    for states, actions in [(3, 4), (6, 3)]:
+    for states, actions in [(2, 4), (6, 3)]:
         P = models.table_without_ties(rng, states, actions, 0.8)
         yield case_of(policy_work, f"a random model with {states} states", P, 0.8, 1e-6)
 

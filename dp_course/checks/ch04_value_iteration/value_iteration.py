@@ -28,12 +28,12 @@ def cases(rng: np.random.Generator) -> Iterator[Case]:
     yield case_of("a choice between paying 1 to stay and leaving for 5", P, 0.5)
     P = table([end(0, 0), end(0, 2), end(0, 2)])
     yield case_of("a tie between two best actions", P, 0.5, diagnostic=False)
-    yield case_of("a narrow win", table([end(0, 1), go(0, 1.0001)]), 0.0)
-    for states, actions, gamma, shift in [(3, 2, 0.8, 0), (4, 5, 0.7, -9), (8, 3, 0.9, 0)]:
+    yield case_of("a narrow win", table([end(0, 1), go(0, 1.0001), end(0, 1)]), 0.0)
+    for states, actions, gamma, shift in [(3, 2, 0.8, 0), (2, 5, 0.7, -9), (8, 3, 0.9, 0)]:
         P = models.table_without_ties(rng, states, actions, gamma, shift)
         yield case_of(f"a random model with {states} states", P, gamma)
     yield case_of("25 states of which only state 12 is slow", models.one_slow_state(25), 0.9, 1e-4)
-    P = table([end(0, 90), go(0, 1)])
+    P = table([end(0, 90), go(0, 1), end(0, 0)])
     yield case_of("a loop with a long horizon", P, 0.99, 1e-10, diagnostic=False)
     P, title = models.grid_table(4, 4, {15}, slip=0.1), "the slippery 4x4 grid"
     yield case_of(title, P, 0.9, grid=(4, 4), diagnostic=False)

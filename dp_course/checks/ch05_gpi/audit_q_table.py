@@ -32,14 +32,15 @@ def cases(rng: np.random.Generator) -> Iterator[Case]:
         args = {"P": P, "gamma": gamma, "Q": Q, "v_star": v_star}
         return Case(title, args, (error(P, gamma, Q, v_star), loss(P, gamma, Q, v_star)))
 
+    for_ever = table([go(0, 1), go(0, 3), end(0, 0)])
     once = table([end(0, 1), end(0, 3)])
     yield case("a perfect table", once, 0.5, [[1, 3]])
     yield case("wrong values that still choose well", once, 0.5, [[0, 7]])
     yield case("a wrong choice that is made once", once, 0.5, [[4, 2]])
-    yield case("a wrong choice that is made for ever", table([go(0, 1), go(0, 3)]), 0.5, [[7, 6]])
+    yield case("a wrong choice that is made for ever", for_ever, 0.5, [[7, 6, 0]])
     for title, P, gamma in [*models.one_action_models(), *models.choice_models()]:
         yield case(title, P, gamma)
-    for states, actions in [(3, 4), (7, 3)]:
+    for states, actions in [(2, 4), (7, 3)]:
         yield case(
             f"a random model with {states} states", models.random_table(rng, states, actions), 0.9
         )

@@ -47,10 +47,10 @@ def cases(rng: np.random.Generator) -> Iterator[Case]:
     yield case("a budget of exactly two rounds, of 2 backups each", P, 0.5, [1], 4)
     yield case("a budget of two rounds and a half", P, 0.5, [1], 5)
     yield case("rounds of 2, 4 and 13 backups, with 12 to spend", P, 0.5, [1, 3, 12], 12)
-    yield case("an estimate that is too high", table([go(0, -1), go(0, -2)]), 0.5, [2], 7)
+    yield case("an estimate that is too high", table([go(0, -1), end(0, -3)]), 0.5, [2], 7)
     yield case("a random model with 5 states", untied_table(rng, 5, 3), 0.9, [1, 2, 5, 10], 130)
-    ring = table(*([go((s + 1) % 3, 1 + s), go(s, -9), go(s, -8)] for s in range(3)))
-    yield case("a ring of 3 states", ring, 0.9, [5, 1, 2], 50)
+    ring = table(*([go((s + 1) % 4, 1 + s), go(s, -9), go(s, -8)] for s in range(4)))
+    yield case("a ring of 4 states", ring, 0.9, [5, 1, 2], 50)
 
 
 MISTAKES = [

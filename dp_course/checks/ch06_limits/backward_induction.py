@@ -47,7 +47,7 @@ def cases(rng: np.random.Generator) -> Iterator[Case]:
     yield case("a choice that changes with the clock", table([go(0, 1), end(0, 3)]), 1.0, 2)
     for title, P, gamma in [*models.one_action_models(), *models.choice_models()]:
         yield case(title, P, gamma, 3)
-    for states, gamma, horizon, shift in [(3, 0.9, 4, -9), (6, 1.0, 9, 0)]:
+    for states, gamma, horizon, shift in [(4, 0.9, 4, -9), (6, 1.0, 9, 0)]:
         P, final = models.random_table(rng, states, 3, shift), rng.normal(0, 9, states).round(1)
         yield case(f"a random model with {states} states", P, gamma, horizon, final)
 

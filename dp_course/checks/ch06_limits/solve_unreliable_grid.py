@@ -46,9 +46,9 @@ def cases(rng: np.random.Generator) -> Iterator[Case]:
     for title, picture, noise in [
         ("one sure step to the goal", [".G"], 0.0),
         ("one step to the goal, which may go wrong", [".G"], 0.3),
-        ("a cell between a pit and the goal", ["X.G"], 0.3),
-        ("an upright corridor", ["G", ".", "."], 0.1),
-        ("a cell whose only way out is a pit", [".XG"], 0.0),
+        ("a cell between a pit and the goal", ["XX.GG"], 0.3),
+        ("an upright corridor", ["G", ".", ".", ".", "."], 0.1),
+        ("a cell whose only way out is a pit", [".X..G"], 0.0),
         ("a way round a pit", ["...", ".XG"], 0.1),
         ("a random 4x3 grid", ["".join(row) for row in cells], 0.2),
         ("a ledge above two pits", ["....", "....", ".XXG"], 0.1),

@@ -65,8 +65,6 @@ class Session:
 
     def __init__(self, folder: Path, alarm: Callable[[float], None]) -> None:
         self.folder, self.alarm = folder.resolve(), alarm
-        # Answers to the released exercises call MDP.from_arrays without `axes`.
-        os.environ["LESSON_LIB_ASSUME_STATE_FIRST"] = "1"
         self.undo = contextlib.ExitStack()
         self.modules = {name: ModuleType(name) for name in ("__main__", "dp_course")}
         vars(self.modules["dp_course"]).update(check=nothing, when_ready=contextlib.nullcontext)

@@ -38,7 +38,7 @@ def evaluate_exactly(P, policy, gamma):
     discounted = np.column_stack([sweep(unit) - r for unit in np.eye(len(P))])
     return list(np.linalg.inv(np.eye(len(P)) - discounted) @ r)
 """
-# Written before `from_arrays` had `axes`. Some cases have as many actions as states.
+# Written before `from_arrays` had `axes`.
 FROM_ARRAYS = """
 import numpy as np
 from lesson_lib import MDP
