@@ -16,6 +16,7 @@ from lesson_lib.bellman import policy_improvement
 from lesson_lib.errors import ConvergenceError, ModelError
 from lesson_lib.mdp import MDP
 from lesson_lib.solver.auditing import Audit, audit
+from lesson_lib.solver.average import Average, long_run_average
 from lesson_lib.solver.horizon import Plan, backward_induction
 from lesson_lib.solver.methods import (
     modified_policy_iteration,
@@ -29,6 +30,7 @@ from lesson_lib.solver.solve import solve
 __all__ = [
     "MDP",
     "Audit",
+    "Average",
     "ConvergenceError",
     "ModelError",
     "Plan",
@@ -36,6 +38,7 @@ __all__ = [
     "audit",
     "backward_induction",
     "envs",
+    "long_run_average",
     "modified_policy_iteration",
     "policy_evaluation",
     "policy_improvement",

@@ -3,21 +3,24 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lesson_lib._internal.arguments import ByState, as_policy
+from lesson_lib._internal import chains
+from lesson_lib._internal.arguments import Policy, as_count, as_fraction, as_policy, is_plan
 from lesson_lib._internal.names import Names
-from lesson_lib._internal.outcomes import Outcomes, PolicyOutcomes
+from lesson_lib._internal.outcomes import Outcomes, PolicyOutcomes, chances_of
 from lesson_lib._internal.parsing.arrays import read_arrays
 from lesson_lib._internal.parsing.exploring import MAX_EXPLORED
 from lesson_lib._internal.parsing.from_gymnasium import starts_of, table_of
-from lesson_lib._internal.parsing.rewards import expected_rewards
+from lesson_lib._internal.parsing.rows import table_of_rows
 from lesson_lib._internal.parsing.rules import read_rules
 from lesson_lib._internal.parsing.tables import read_table
+from lesson_lib._internal.parsing.tidying import expected_rewards
 from lesson_lib._internal.sparse import csr_array
+from lesson_lib._internal.starts import start_vector
 from lesson_lib._internal.storage import Flags, Floats, Matrix, row_lengths
 from lesson_lib.errors import ModelError
 
@@ -26,7 +29,7 @@ from lesson_lib.errors import ModelError
 class MDP:
     """A known model with S states and A actions.
 
-    Build one with `from_rules`, `from_table`, `from_gymnasium` or `from_arrays`, which check it.
+    Build one with `from_rules` or another of the `from_` methods, which check it.
     The discount is not part of the model: pass `gamma` to the algorithm.
 
     Attributes:
@@ -48,7 +51,6 @@ class MDP:
     ends: Floats
     starts: Floats | None = None
     names: Names = Names()  # what the user calls the states and actions; by default, numbers
-    explored: bool = False  # whether the states were found by a search from the starts
     # Each outcome's own reward, for simulation. It is not an argument, so a model made by
     # `dataclasses.replace(mdp, R=...)` pays its new R, and not the old outcomes' rewards.
     outcomes: Outcomes = field(default=Outcomes(), init=False)
@@ -65,7 +67,7 @@ class MDP:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Copies and pickles go through the constructor, so their arrays are read-only too.
-        arguments = self.P, self.R, self.allowed, self.ends, self.starts, self.names, self.explored
+        arguments = self.P, self.R, self.allowed, self.ends, self.starts, self.names
         return type(self), arguments, {"outcomes": self.outcomes}
 
     @classmethod
@@ -95,17 +97,31 @@ class MDP:
         (1, 2, 3)
         """
         arrays, attributes = read_rules(starts, actions, outcomes, max_states)
-        return preset(cls(*arrays, explored=True), **attributes)
+        return preset(cls(*arrays), **attributes)
 
     @classmethod
     def from_table(cls, table: Any) -> "MDP":
         """Read `table[state][action] = [(probability, next_state, reward), ...]`.
 
         Keys are any hashable values, and a list stands for the keys 0, 1, 2... Outcomes are as in
-        `from_rules`, and a state whose entry is `{}` is terminal.
+        `from_rules`. Every next state needs an entry, which is `{}` if it is terminal.
         """
         arrays, attributes = read_table(table)
         return preset(cls(*arrays), **attributes)
+
+    @classmethod
+    def from_rows(cls, rows: Any) -> "MDP":
+        """Read rows of `(state, action, probability, next_state, reward)`, one for each outcome.
+
+        They may be tuples, dicts, or a DataFrame with columns of those names. A next state that is
+        None or empty ends the episode, as does True in a sixth field, `terminated`. A state with no
+        rows is terminal, but is refused if its name looks like a slip for another's.
+
+        >>> rows = [("lit", "blow", 0.9, "out", 5), ("lit", "blow", 0.1, "lit", 0)]
+        >>> MDP.from_rows(rows).terminal
+        array([False,  True])
+        """
+        return cls.from_table(table_of_rows(rows))
 
     @classmethod
     def from_gymnasium(cls, env: Any) -> "MDP":
@@ -127,12 +143,14 @@ class MDP:
             P: A dense array with three axes, a SciPy sparse matrix of shape (S*A, S), or a list
                 with a sparse S x S matrix for each action. Rows sum to 1. A state that only
                 returns to itself, for no reward, is terminal.
-            R: `R[s, a]`, whatever `axes` says; or a reward for each transition, laid out like P.
+            R: `R[s, a]`, dense or sparse, whatever `axes` says, where minus infinity forbids the
+                action; `R[s]`, paid on leaving s; or a reward for each transition, laid out like P.
             allowed: `allowed[s, a]`, True or False. The rows of other actions are not read.
             axes: The order of state, action and target. `"sat"` is `P[s, a, s']`, or sparse row
-                `s*A + a`. `"ast"` is `P[a, s, s']`, or sparse row `a*S + s`. Without it the state
-                comes first, except in a list of sparse matrices; but a dense array with as many
-                actions as states is refused if its two readings differ.
+                `s*A + a`. `"ast"` is `P[a, s, s']`, or sparse row `a*S + s`. A dense P may have any
+                order: R's and MATLAB's `P[s, s', a]` is `"sta"`. The default is `"sat"`, except in
+                a list of sparse matrices; but a dense array with as many actions as states is
+                refused if that reading differs from `"ast"`.
 
         >>> P = [[[0.5, 0.5], [0.8, 0.2]], [[0.0, 1.0], [0.1, 0.9]]]
         >>> MDP.from_arrays(P, [[5, 10], [-1, 2]], axes="ast").P[1]  # state 0, action 1
@@ -150,8 +168,8 @@ class MDP:
         `info["action_mask"]` and `env.action_masks()` mark the actions on offer.
 
         Args:
-            start: A state, a list of states, or `{state: chance}`. By default it is the model's
-                `starts` or, if it has none, any state that is not terminal.
+            start: A state, a list of states, `{state: chance}` or S chances as floats. By default
+                it is the model's `starts` or, if it has none, any state that is not terminal.
             time_limit: The number of moves after which an episode is truncated.
             strict: Refuse an action that is not on offer. By default it is played as the first one
                 that is, so an agent that ignores masks still faces the same optimal values.
@@ -213,17 +231,17 @@ class MDP:
         """The S x A policy that picks among each state's actions with equal probability."""
         return self.allowed / self.allowed.sum(axis=1, keepdims=True)
 
-    def follow(self, policy: ByState) -> tuple[Matrix, Floats]:
+    def follow(self, policy: Policy) -> tuple[Matrix, Floats]:
         """The S x S transition matrix and the S expected rewards under a policy."""
         chain = self.under(policy)
         return chain.P, chain.R[:, 0]
 
-    def under(self, policy: ByState) -> "MDP":
+    def under(self, policy: Policy) -> "MDP":
         """The model in which each state's only action is to do as the policy says."""
         pi = as_policy(policy, self)
         S, A = self.R.shape
         only, outcomes = np.ones((S, 1), dtype=bool), PolicyOutcomes(self, pi)
-        kept = self.starts, Names(self.states), self.explored
+        kept = self.starts, Names(self.states)
         if pi.ndim == 1:
             rows = np.arange(S) * A + pi
             R, ends = self.R.reshape(-1, 1), self.ends.reshape(-1, 1)
@@ -236,6 +254,53 @@ class MDP:
         R = expected_rewards(np.repeat(np.arange(S), A), pi.ravel(), self.R.ravel(), (S, 1))
         ends = (pi * self.ends).sum(axis=1, keepdims=True)
         return preset(MDP(P, R, only, ends, *kept), outcomes=outcomes)
+
+    def distribution(self, policy: Policy, steps: int | None = None, start: Any = None) -> Floats:
+        """The chance of being in each state after so many steps, or the long-run share of time.
+
+        An episode that has ended stays in the state where it ended, so the long run also says how
+        episodes end. One that led to None is in no state: its chance is missing from the sum.
+
+        Args:
+            policy: As for `policy_evaluation`. With `steps`, it may also be a `Plan`.
+            steps: The number of steps, or None for the long run.
+            start: As for `to_gymnasium`.
+
+        >>> wick = {"lit": {"blow": [(0.9, "out", 5), (0.1, "lit", 0)]}, "out": {}}
+        >>> MDP.from_table(wick).distribution(lambda state: "blow", steps=2)
+        array([0.01, 0.99])
+        """
+        here, ended = start_vector(self, start), np.zeros(self.n_states)
+        if steps is None:
+            followed = self.under(policy)
+            here, visits = chains.Chain(followed).long_run(here)
+            return here + followed.outcomes.last_states(followed, visits[:, None])
+        stages = [(policy, as_count(steps, "steps", least=0))]
+        if is_plan(policy):
+            if steps > len(actions := cast(Any, policy).policy):
+                raise ValueError(f"This plan has only {len(actions)} steps, not {steps}.")
+            stages = [(each, 1) for each in actions[:steps]]
+        for each, length in stages:
+            followed = self.under(each)
+            here, visits = chains.after_steps(followed.P, here, length)
+            ended += followed.outcomes.last_states(followed, visits[:, None])
+        return here + ended
+
+    def occupancy(self, policy: Policy, gamma: float, start: Any = None) -> Floats:
+        """How often each action is taken in each state, with step t counted gamma^t times.
+
+        No action is taken once the episode has ended. So `(occupancy * mdp.R).sum()` is the value
+        of the start. At gamma 1 a count is infinite if it never stops growing.
+
+        >>> wick = {"lit": {"blow": [(0.8, "out", 5), (0.2, "lit", 0)]}, "out": {}}
+        >>> MDP.from_table(wick).occupancy({"lit": "blow"}, gamma=1)[:, 0]
+        array([1.25, 0.  ])
+        """
+        pi, here = as_policy(policy, self), start_vector(self, start)
+        visits = chains.visits(self.under(pi), here, as_fraction(gamma, "gamma"))
+        visits[self.outcomes.finished(self)] = 0
+        chances = chances_of(pi, self)
+        return np.where(chances > 0, visits[:, None], 0) * chances
 
     def __repr__(self) -> str:
         return f"MDP(n_states={self.n_states}, n_actions={self.n_actions})"
@@ -252,6 +317,7 @@ def as_model(mdp: Any) -> MDP:
     if not isinstance(mdp, MDP):
         raise ModelError(
             f"Expected an MDP, not a {type(mdp).__name__}. Build one with MDP.from_rules, "
-            "MDP.from_table, MDP.from_gymnasium or MDP.from_arrays; for a Grid, pass grid.mdp."
+            "MDP.from_table, MDP.from_rows, MDP.from_gymnasium or MDP.from_arrays; for a Grid, "
+            "pass grid.mdp."
         )
     return mdp

@@ -2,12 +2,18 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from lesson_lib._internal.arguments import ByState, as_actions, as_count, as_fraction
+from lesson_lib._internal.arguments import (
+    as_actions,
+    as_count,
+    as_floats,
+    as_fraction,
+    is_plan,
+    refuse_answer,
+)
 from lesson_lib._internal.dicts import by_labels
 from lesson_lib._internal.names import plain, shown
 from lesson_lib.mdp import MDP
@@ -39,13 +45,14 @@ class Episode:
         return float(np.dot(as_fraction(gamma, "gamma") ** np.arange(self.steps), self.rewards))
 
 
-def play(env: Any, policy: ByState, seed: int | None = None, max_steps: int = 10_000) -> Episode:
+def play(env: Any, policy: Any, seed: int | None = None, max_steps: int = 10_000) -> Episode:
     """One episode of `policy`, which gives an action for each state, in a Gymnasium environment.
 
     Args:
         env: What `gymnasium.make` returns, with finitely many states and actions.
-        policy: S actions, or a dict. For an environment from `MDP.to_gymnasium` the dict is by
-            name. For any other it is `{observation: action}`, and an observation may be a tuple.
+        policy: S actions, a dict, a function of the state, or a `Plan`, which is played to its
+            horizon. For an environment from `MDP.to_gymnasium` all but the first go by name. For
+            any other they go by its observations, which may be tuples.
         seed: Passed to `env.reset`.
         max_steps: Where to stop. Some environments, CliffWalking among them, have no time limit.
 
@@ -56,11 +63,20 @@ def play(env: Any, policy: ByState, seed: int | None = None, max_steps: int = 10
     >>> play(env, best.policy, seed=0).total()
     -13.0
     """
-    act, max_steps = _actor(env, policy), as_count(max_steps, "max_steps")
+    if not hasattr(env, "action_space"):
+        raise ValueError(
+            "env must be a Gymnasium environment. For an MDP, pass mdp.to_gymnasium()."
+        )
+    act, max_steps = _actor(env, by_labels(policy)), as_count(max_steps, "max_steps")
     state, _ = env.reset(seed=seed)
-    states, actions, rewards = [plain(state)], [], []
-    for _ in range(max_steps):
-        actions.append(act(states[-1]))
+    states, actions, rewards, terminated = [plain(state)], [], [], False
+    for time in range(min(max_steps, len(policy.policy)) if is_plan(policy) else max_steps):
+        if (action := act(states[-1], time)) not in env.action_space:
+            raise ValueError(
+                f"In state {shown(state)} the policy takes action {shown(action)}, but the "
+                f"environment's actions are {env.action_space}."
+            )
+        actions.append(int(action))
         state, reward, terminated, truncated, _ = env.step(actions[-1])
         states.append(plain(state))
         rewards.append(float(reward))
@@ -69,32 +85,35 @@ def play(env: Any, policy: ByState, seed: int | None = None, max_steps: int = 10
     return Episode(tuple(states), tuple(actions), tuple(rewards), bool(terminated))
 
 
-def _actor(env: Any, policy: ByState) -> Callable[[Any], int]:
-    """The policy as a function from an observation to an action."""
+def _actor(env: Any, policy: Any) -> Callable[[Any, int], Any]:
+    """The policy as a function from an observation and the time to an action's number."""
     mdp = getattr(getattr(env, "unwrapped", None), "mdp", None)
-    if isinstance(mdp, MDP) and isinstance(by_labels(policy, mdp.names), Mapping):
-        return as_actions(policy, mdp).item
-    if isinstance(policy, Mapping) and hasattr(env, "action_space"):
-        return partial(_look_up, policy, env.action_space)
-    spaces = [getattr(env, name, None) for name in ("observation_space", "action_space")]
-    if not all(hasattr(space, "n") and getattr(space, "start", 0) == 0 for space in spaces):
+    if is_plan(policy) or callable(policy):
+        choose = policy.action if is_plan(policy) else lambda state, _: policy(state)
+        if not isinstance(mdp, MDP):
+            return choose
+        return lambda s, time: _number(mdp, s, choose(mdp.states[s], time))
+    if isinstance(policy, Mapping):
+        policy = dict(enumerate(as_actions(policy, mdp))) if isinstance(mdp, MDP) else policy
+        return lambda state, _: _look_up(policy, state)
+    refuse_answer(policy)
+    space, actions = env.observation_space, as_floats(policy, "policy")
+    if getattr(space, "start", None) != 0 or actions.shape != (space.n,):
         raise ValueError(
-            "env must be a Gymnasium environment whose states and actions are both numbered from "
-            "0, such as FrozenLake-v1, or else policy must be a dict {observation: action}. To "
-            "play an MDP, pass mdp.to_gymnasium()."
+            f"As an array, the policy needs one action for each observation, numbered from 0. Its "
+            f"shape is {actions.shape} and the observations are {space}. It may also be a dict "
+            "{observation: action} or a function."
         )
-    offered = np.ones((env.observation_space.n, env.action_space.n), dtype=bool)
-    return as_actions(policy, MDP(offered, offered * 0.0, offered, offered * 0.0)).item
+    return lambda s, _: int(actions[s]) if actions[s].is_integer() else actions[s]
 
 
-def _look_up(policy: Mapping[Any, Any], actions: Any, state: Any) -> int:
+def _number(mdp: MDP, s: int, action: Any) -> int:
+    offered = mdp.names.offered(s, mdp.allowed)
+    return mdp.names.column(s, action, offered) if offered else 0
+
+
+def _look_up(policy: Mapping[Any, Any], state: Any) -> Any:
     try:
-        action = policy[state]
+        return policy[state]
     except (KeyError, TypeError):
         raise ValueError(f"The policy has no action for state {shown(state)}.") from None
-    if action not in actions:
-        raise ValueError(
-            f"In state {shown(state)} the policy takes action {shown(action)}, but the "
-            f"environment's actions are {actions}."
-        )
-    return int(action)

@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lesson_lib._internal.arguments import ByState, as_count, as_fraction, as_policy
-from lesson_lib._internal.dicts import q_of_state
+from lesson_lib._internal.arguments import Policy, as_count, as_fraction, as_policy, is_plan
+from lesson_lib._internal.dicts import is_pandas, q_of_state
 from lesson_lib._internal.names import Names
 from lesson_lib._internal.starts import as_starts
 from lesson_lib._internal.storage import Floats, Integers
@@ -65,9 +65,8 @@ class Simulator:
     Args:
         mdp: The model.
         seed: Fixes every random draw, the learner's included.
-        start: Where episodes begin: a state, a list of states, or `{state: chance}`. By default,
-            a model from `MDP.from_rules` begins at its starts, from which every state can be
-            reached. Any other begins in any state that is not terminal, at random.
+        start: Where episodes begin, as for `MDP.to_gymnasium`. By default it is the model's
+            `starts` or, if it has none, any state that is not terminal.
         time_limit: The number of moves after which an episode is cut short.
 
     >>> from lesson_lib import envs
@@ -81,7 +80,7 @@ class Simulator:
         self.rng = random.Random(as_count(seed, "seed", least=0))
         self.time_limit = as_count(time_limit, "time_limit")
         self._sample = mdp.outcomes.sampler(mdp, self.rng.random)
-        self._starts = as_starts(mdp, start, mdp.starts if mdp.explored else None)
+        self._starts = as_starts(mdp, start)
         self._use(mdp.names)
 
     def _use(self, names: Names) -> None:
@@ -99,32 +98,34 @@ class Simulator:
         twin._use(Names(range(self.mdp.n_states)))
         return twin
 
-    def episode(self, act: Actor) -> Iterator[Transition]:
+    def episode(self, act: Any) -> Iterator[Transition]:
         """One episode. Each action is chosen only once the move before has been handled.
 
-        `act(state)` gives the action, so it may be `solution.action`. If the start offers no
-        action, there is no move.
+        `act(state)` gives the action, so it may be `solution.action`. It may also be a `Plan`,
+        which is played to its horizon. If the start offers no action, there is no move.
         """
-        if not callable(act):
+        plan = act if is_plan(act) else None
+        if not (plan or callable(act)):
             raise ValueError(
                 f"act must be a function of the state, not this {type(act).__name__}. Pass "
                 "solution.action, or simulator.following(policy) for a dict or an array."
             )
         starts, states = self._starts, self._names.states
         s = starts.draw(self.rng.random) if starts.cumulative else self.rng.choice(starts.states)
-        for time in range(1, self.time_limit + 1):
+        limit = min(self.time_limit, len(plan.policy)) if plan else self.time_limit
+        for time in range(limit):
             if not (offered := self._offered(s)):
                 return
-            action = act(states[s])
+            action = plan.action(states[s], time) if plan else act(states[s])
             t, reward, terminated = self._sample(s, self._names.column(s, action, offered))
-            truncated = time == self.time_limit and not terminated
+            truncated = time + 1 == limit and not terminated
             yield Transition(states[s], action, reward, states[t], terminated, truncated)
             if terminated:
                 return
             s = t
 
-    def following(self, policy: ByState) -> Actor:
-        """Act by a fixed policy: S actions, S x A probabilities, or a dict by name."""
+    def following(self, policy: Policy) -> Actor:
+        """Act by a fixed policy: S actions, S x A probabilities, or a dict or function by name."""
         pi = as_policy(policy, self.mdp)
         if pi.ndim == 1:
             return self._by_name(pi.tolist().__getitem__)
@@ -137,14 +138,17 @@ class Simulator:
         Q is an S x A table, or a dict by name as for `audit`.
         """
         epsilon, names = as_fraction(epsilon, "epsilon"), self.mdp.names
-        by_name = isinstance(Q, Mapping)
+        by_name = isinstance(Q, Mapping) or is_pandas(Q)
         columns = cache(lambda s: np.flatnonzero(self.allowed[s]).tolist())
 
         def act(s: int) -> int:
             if self.rng.random() < epsilon:
                 return self.rng.choice(columns(s))
             if by_name:
-                q = q_of_state(Q, names.states[s], names.offered(s, self.allowed)) or [0.0]
+                state, offered = names.states[s], names.offered(s, self.allowed)
+                q = q_of_state(
+                    {state: Q.loc[state].to_dict()} if is_pandas(Q) else Q, state, offered
+                ) or [0.0]
             else:
                 q = [Q[s][a] for a in columns(s)]
             best = max(q)
@@ -165,7 +169,7 @@ def decaying(n: int) -> float:
 
 
 def monte_carlo_steps(
-    simulator: Simulator, policy: ByState, gamma: float, *, batch: int = 100
+    simulator: Simulator, policy: Policy, gamma: float, *, batch: int = 100
 ) -> Iterator[Estimate]:
     """First-visit Monte Carlo: V(s) is the mean of the returns that followed s."""
     gamma, simulator = as_fraction(gamma, "gamma"), simulator.numbered()
@@ -185,7 +189,7 @@ def monte_carlo_steps(
 
 def td_steps(
     simulator: Simulator,
-    policy: ByState,
+    policy: Policy,
     gamma: float,
     *,
     alpha: StepSize = decaying,

@@ -1,19 +1,26 @@
 """Argument validation. Each returns a clean copy or names the fault."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from numbers import Integral, Real
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lesson_lib._internal.dicts import by_labels, default_of, policy_from_dict
+from lesson_lib._internal.dicts import (
+    by_labels,
+    default_of,
+    in_label_order,
+    policy_from_dict,
+    policy_from_function,
+)
 from lesson_lib._internal.names import Names
 from lesson_lib._internal.outcomes import Model
-from lesson_lib._internal.parsing.validation import SUM_TOLERANCE
+from lesson_lib._internal.parsing.validation import ROUNDING, SUM_TOLERANCE
 from lesson_lib._internal.storage import Flags, Floats, Integers
 
 ByState: TypeAlias = ArrayLike | Mapping[Any, Any]  # an array, or a dict by the names of states
+Policy: TypeAlias = ByState | Callable[[Any], Any]  # or a function of the state
 
 
 def _is_number(value: Any, kind: type) -> bool:
@@ -45,6 +52,7 @@ def as_count(value: Any, name: str, least: int = 1) -> int:
 
 def as_floats(array: Any, name: str) -> Floats:
     """Any rectangular array of numbers."""
+    array = in_label_order(array, name)
     try:
         return np.array(array, dtype=float)
     except (TypeError, ValueError):
@@ -56,7 +64,7 @@ def as_floats(array: Any, name: str) -> Floats:
 
 def as_values(values: Any, names: Names, name: str = "values") -> Floats:
     """One finite number for each state. None stands for zeros, as do the gaps in a plain dict."""
-    n_states, values = len(names.states), by_labels(values, names)
+    n_states, values = len(names.states), by_labels(values)
     if isinstance(values, Mapping):
         given, values = values, [default_of(values)] * n_states
         for state, value in given.items():
@@ -77,8 +85,7 @@ def as_values(values: Any, names: Names, name: str = "values") -> Floats:
 
 def as_policy(policy: Any, mdp: Model) -> Integers | Floats:
     """S actions, or S x A probabilities, using only the allowed actions."""
-    allowed, names = mdp.allowed, mdp.names
-    policy = _policy_array(policy, allowed, names)
+    policy, allowed = _policy_array(policy, mdp), mdp.allowed
     if policy.shape == allowed.shape[:1]:
         return as_actions(policy, mdp)
     if policy.shape != allowed.shape:
@@ -87,67 +94,87 @@ def as_policy(policy: Any, mdp: Model) -> Integers | Floats:
             f"The policy has shape {policy.shape}. Give one action for each of the {len(allowed)} "
             f"states, or probabilities of shape {allowed.shape}.{hint}"
         )
-    total = policy.sum(axis=1)
-    proper = (policy >= 0).all(axis=1) & (np.abs(total - 1) <= SUM_TOLERANCE)
-    if not proper.all():
-        s = proper.argmin()
+    policy[(policy < 0) & (policy >= -ROUNDING)] = 0
+    proper = (policy >= 0).all(axis=1) & (np.abs(policy.sum(axis=1) - 1) <= SUM_TOLERANCE)
+    faulty = ~proper | np.any(policy, axis=1, where=~allowed)
+    for s in _still_played(faulty, mdp):
+        if proper[s]:
+            raise _forbidden(s, (policy[s] * ~allowed[s]).argmax(), mdp)
         raise ValueError(
-            f"In state {names.state(s)} the policy is {policy[s]}, which is not a distribution. "
-            "Its probabilities must be at least 0 and sum to 1."
+            f"In state {mdp.names.state(s)} the policy is {policy[s]}, which is not a "
+            "distribution. Its probabilities must be at least 0 and sum to 1."
         )
-    states, actions = np.nonzero(policy)
-    _check_allowed(states, actions, allowed, names)
-    return policy / total[:, None]
+    policy[faulty] = allowed[faulty]
+    return policy / policy.sum(axis=1, keepdims=True)
 
 
 def as_actions(policy: Any, mdp: Model) -> Integers:
     """One allowed action for each state."""
-    allowed, names = mdp.allowed, mdp.names
-    n_states, n_actions = allowed.shape
-    policy = _policy_array(policy, allowed, names)
+    policy, (n_states, n_actions) = _policy_array(policy, mdp), mdp.allowed.shape
     if policy.shape != (n_states,):
         raise ValueError(
             f"The policy has shape {policy.shape}, but here it must be one action for each of the "
             f"{n_states} states."
         )
     known = (policy >= 0) & (policy < n_actions) & (policy == np.floor(policy))
-    if not known.all():
-        s = known.argmin()
+    actions = np.where(known, policy, 0).astype(np.intp)
+    faulty = ~(known & mdp.allowed[np.arange(n_states), actions])
+    for s in _still_played(faulty, mdp):
+        if known[s]:
+            raise _forbidden(s, actions[s], mdp)
         raise ValueError(
-            f"In state {names.state(s)} the policy takes action {policy[s]:g}, "
-            f"but actions are the whole numbers 0 to {n_actions - 1}.{_by_name(names)}"
+            f"In state {mdp.names.state(s)} the policy takes action {policy[s]:g}, "
+            f"but actions are the whole numbers 0 to {n_actions - 1}.{_by_name(mdp.names)}"
         )
-    actions = policy.astype(np.intp)
-    _check_allowed(np.arange(n_states), actions, allowed, names)
+    actions[faulty] = mdp.allowed[faulty].argmax(axis=1)
     return actions
 
 
-def _policy_array(policy: Any, allowed: Flags, names: Names) -> Floats:
-    policy = by_labels(policy, names)
-    if isinstance(policy, Mapping):
-        return policy_from_dict(policy, allowed, names)
+def _still_played(faulty: Flags, mdp: Model) -> Integers:
+    """The faults that matter. Where the episode is over, a policy may say -1 or anything."""
+    return np.flatnonzero(faulty & ~mdp.terminal if faulty.any() else faulty)
+
+
+def is_plan(policy: Any) -> bool:
+    """Whether this is what `backward_induction` returns, whose module imports this one."""
+    return hasattr(policy, "mdp") and np.ndim(getattr(policy, "values", 0)) == 2
+
+
+def refuse_answer(policy: Any) -> None:
+    """A solver's whole answer is not a policy."""
+    if is_plan(policy):
+        raise ValueError(
+            "A plan's actions depend on the time, so it is not one policy. Use play(env, plan), "
+            "simulator.episode(plan) or mdp.distribution(plan, steps)."
+        )
+    if hasattr(policy, "error_bound"):
+        kind = type(policy).__name__
+        raise ValueError(f"policy must be an array or a dict, not this {kind}. Pass its .policy.")
+
+
+def _policy_array(policy: Any, mdp: Model) -> Floats:
+    refuse_answer(policy)
+    if callable(policy):
+        return policy_from_function(policy, mdp)
+    if isinstance(policy := by_labels(policy), Mapping):
+        return policy_from_dict(policy, mdp)
     if _is_number(policy, Real):
         raise ValueError(
             f"The policy is the one number {policy}, but it needs an action for each state. "
             "Have the policy and gamma changed places?"
         )
-    if hasattr(policy, "error_bound"):
-        raise ValueError("policy must be an array or a dict, not this Solution. Pass its .policy.")
     try:
         return as_floats(policy, "policy")
     except ValueError as error:
-        raise ValueError(f"{error}{_by_name(names)}") from None
+        raise ValueError(f"{error}{_by_name(mdp.names)}") from None
 
 
 def _by_name(names: Names) -> str:
     return "" if names.actions is None else " To use names, give a dict {state: action}."
 
 
-def _check_allowed(states: Integers, actions: Integers, allowed: Flags, names: Names) -> None:
-    fine = allowed[states, actions]
-    if not fine.all():
-        s, a = states[fine.argmin()], actions[fine.argmin()]
-        raise ValueError(
-            f"In state {names.state(s)} the policy uses action {a}, which is not allowed there. "
-            f"Choose among {np.flatnonzero(allowed[s]).tolist()}.{_by_name(names)}"
-        )
+def _forbidden(s: int, a: int, mdp: Model) -> ValueError:
+    return ValueError(
+        f"In state {mdp.names.state(s)} the policy uses action {a}, which is not allowed there. "
+        f"Choose among {np.flatnonzero(mdp.allowed[s]).tolist()}.{_by_name(mdp.names)}"
+    )

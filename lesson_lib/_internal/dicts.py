@@ -1,23 +1,44 @@
-"""Policies and Q tables that are given as dicts by name, turned into arrays."""
+"""Read what is given by name: as a dict, in pandas, or as a function of the state."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from lesson_lib._internal.names import Names, listed, shown
+from lesson_lib._internal.outcomes import Model
 from lesson_lib._internal.storage import Flags, Floats
 
+ASKED_TWICE = 100  # states in which a policy function must repeat its answer
 
-def by_labels(table: Any, names: Names) -> Any:
-    """A pandas Series or DataFrame as a dict, if the model has names. All else is unchanged.
 
-    As an array it would lose its labels, and its rows need not be in the model's order.
-    """
-    if names.are_numbers or not hasattr(table, "iloc"):
+def is_pandas(table: Any) -> bool:
+    """Whether this is a Series or a DataFrame, found without importing pandas."""
+    return hasattr(table, "iloc")
+
+
+def by_labels(table: Any) -> Any:
+    """A Series or a DataFrame as a dict, since its rows may be in any order. All else is kept."""
+    if not is_pandas(table):
         return table
+    for label in table.index[table.index.duplicated()]:
+        raise ValueError(f"The label {shown(label)} is on two rows. Give each state one.")
     return table.to_dict() if table.ndim == 1 else table.to_dict("index")
+
+
+def in_label_order(array: Any, name: str) -> Any:
+    """A Series or a DataFrame that stands for an array, with any numbered axis put in order."""
+    for axis, labels in enumerate(array.axes if is_pandas(array) else []):
+        if labels.dtype.kind in "iu":
+            array = array.sort_index(axis=axis)
+            if array.axes[axis].tolist() != [*range(len(labels))]:
+                raise ValueError(
+                    f"{name} has the labels {listed(labels, 5)}, but should have 0 to "
+                    f"{len(labels) - 1}. To read it by position, pass its .to_numpy()."
+                )
+    return array
 
 
 def default_of(table: Any, otherwise: Any = 0.0) -> Any:
@@ -26,34 +47,54 @@ def default_of(table: Any, otherwise: Any = 0.0) -> Any:
     return factory() if factory else otherwise
 
 
-def policy_from_dict(policy: Mapping[Any, Any], allowed: Flags, names: Names) -> Floats:
+def policy_from_function(policy: Callable[[Any], Any], mdp: Model) -> Floats:
+    """Ask for the choice in every state where the episode is not over."""
+    states = [*compress(mdp.states, ~mdp.outcomes.finished(mdp))]
+    choices = {state: policy(state) for state in states}
+    for state in states[:: 1 + len(states) // ASKED_TWICE]:
+        if shown(policy(state)) != shown(choices[state]):
+            raise ValueError(
+                f"In state {shown(state)} the policy gave two different answers. To choose at "
+                "random, return {action: probability}."
+            )
+    return policy_from_dict(choices, mdp)
+
+
+def policy_from_dict(policy: Mapping[Any, Any], mdp: Model) -> Floats:
     """Read `{state: action}` or `{state: {action: probability}}`, or a mixture of the two.
 
     A state that has no choice to make may be left out.
     """
-    chances = np.zeros(allowed.shape)
-    given = np.zeros(len(allowed), dtype=bool)
+    allowed, names, over = mdp.allowed, mdp.names, mdp.outcomes.finished(mdp)
+    chances, missing = np.zeros(allowed.shape), (allowed.sum(axis=1) > 1) & ~over
+    chances[~missing, allowed.argmax(axis=1)[~missing]] = 1
     if (default := default_of(policy, None)) is not None:
-        choosing = (names.states[s] for s in np.flatnonzero(allowed.sum(axis=1) > 1).tolist())
-        policy = {**dict.fromkeys(choosing, default), **policy}
+        policy = {**dict.fromkeys(compress(names.states, missing), default), **policy}
     for state, choice in policy.items():
         s = names.index(state)
-        offered, given[s] = names.offered(s, allowed), True
-        if not offered:  # the episode is over, so whatever the policy says here is never done
-            chances[s, 0] = 1
-            continue
-        for action, p in choice.items() if isinstance(choice, Mapping) else [(choice, 1)]:
-            if p := _number(p, s, action, names):
-                chances[s, names.column(s, action, offered)] = p
-    for s in np.flatnonzero(~given).tolist():
-        if allowed[s].sum() > 1:
-            raise ValueError(
-                f"The policy has no action for state {names.state(s)}, which offers "
-                f"{listed(names.offered(s, allowed))}."
-            )
-        chances[s] = allowed[s]
+        try:
+            chances[s], missing[s] = _chances(by_labels(choice), s, allowed, names), False
+        except ValueError:
+            if not over[s]:  # or else it is never done, so it may be -1, None or anything
+                raise
+    for s in np.flatnonzero(missing):
+        raise ValueError(
+            f"The policy has no action for state {names.state(s)}, which offers "
+            f"{listed(names.offered(s, allowed))}."
+        )
     certain = np.isin(chances, (0, 1)).all() and (chances.sum(axis=1) == 1).all()
     return chances.argmax(axis=1) if certain else chances
+
+
+def _chances(choice: Any, s: int, allowed: Flags, names: Names) -> Floats:
+    """One state's row of probabilities."""
+    row, offered = np.zeros(allowed.shape[1]), names.offered(s, allowed)
+    if isinstance(choice, np.ndarray | list) and np.shape(choice) == row.shape:
+        return np.array(choice, dtype=float)
+    for action, p in choice.items() if isinstance(choice, Mapping) else [(choice, 1)]:
+        if p := _number(p, s, action, names):
+            row[names.column(s, action, offered)] = p
+    return row
 
 
 def q_from_dict(q: Mapping[Any, Any], allowed: Flags, names: Names) -> Floats:

@@ -125,7 +125,7 @@ def label(name: Any, most: int | None = 60) -> str:
         text, kind = str(name), type(name)
         # A dataclass loses the names of its fields, unless it has its own way to print.
         if is_dataclass(kind) and text.startswith(f"{kind.__qualname__}("):
-            text = kind.__name__ + label(_parts(name), most)
+            text = kind.__name__ + label(parts_of(name), most)
     return text if most is None or len(text) <= most else f"{text[: most - 1]}…"
 
 
@@ -133,7 +133,7 @@ def component_names(states: Sequence[Any]) -> list[Any]:
     """What the parts of the commonest tuple or dataclass are called: its fields, or 0, 1, 2..."""
     if isinstance(states, range):
         return []
-    kinds = Counter((type(state), len(parts)) for state in states if (parts := _parts(state)))
+    kinds = Counter((type(state), len(parts)) for state in states if (parts := parts_of(state)))
     for (kind, length), _ in kinds.most_common(1):
         return _field_names(kind) or list(getattr(kind, "_fields", range(length)))
     return []
@@ -143,10 +143,11 @@ def components(state: Any, names: list[Any]) -> tuple[Any, ...]:
     """The parts of a state that `component_names` names. A state of another form has none."""
     if isinstance(state, tuple):
         return state if len(state) == len(names) else ()
-    return _parts(state) if _field_names(type(state)) == names else ()
+    return parts_of(state) if _field_names(type(state)) == names else ()
 
 
-def _parts(state: Any) -> tuple[Any, ...]:
+def parts_of(state: Any) -> tuple[Any, ...]:
+    """The items of a tuple, or the fields of a dataclass. Anything else has none."""
     if isinstance(state, tuple):
         return state
     return tuple(getattr(state, name) for name in _field_names(type(state)))

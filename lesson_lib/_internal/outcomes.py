@@ -27,6 +27,11 @@ def pick(cumulative: list[float], uniform: Uniform) -> int:
     return bisect(cumulative, uniform() * cumulative[-1])  # the last total may be just short of 1
 
 
+def chances_of(policy: Integers | Floats, mdp: Model) -> Any:
+    """The S x A probabilities of a policy, which may be S actions."""
+    return policy if policy.ndim == 2 else policy[:, None] == np.arange(mdp.n_actions)
+
+
 class Outcomes:
     """The outcomes of a model that has only P and R: every outcome of an action pays r(s, a)."""
 
@@ -46,6 +51,10 @@ class Outcomes:
         P leaves such loops out, since they earn nothing. In arrays, every terminal state is one.
         """
         return mdp.ends * mdp.terminal[:, None]
+
+    def last_states(self, mdp: Model, taken: Floats) -> Floats:
+        """The chance of ending in each state, if each action is taken `taken[s, a]` times."""
+        return taken.sum(axis=1) * mdp.terminal  # P names no last state for any other ending
 
     def sampler(self, mdp: Model, uniform: Uniform) -> Sampler:
         """A function that draws moves. It lists an action's outcomes when it first needs them."""
@@ -103,7 +112,10 @@ class TransitionOutcomes(Outcomes):
 
 @dataclass(frozen=True, eq=False)
 class TableOutcomes(Outcomes):
-    """A table's outcomes as they were written: a row's are `starts[row]:starts[row + 1]`."""
+    """A table's outcomes as they were written: a row's are `starts[row]:starts[row + 1]`.
+
+    A successor of -1 stands for None: the episode ends in no state.
+    """
 
     starts: Integers
     probability: Floats
@@ -111,25 +123,33 @@ class TableOutcomes(Outcomes):
     reward: Floats
     terminated: Flags
 
+    def _rows(self) -> Integers:
+        """The row s*A + a of each outcome."""
+        return np.arange(len(self.starts) - 1).repeat(np.diff(self.starts))
+
     def finished(self, mdp: Model) -> Flags:
-        # A fair bet has an expected reward of 0, so it can look terminal. It is still played.
-        paying = np.zeros(mdp.R.size, dtype=bool)
-        paying[np.searchsorted(self.starts, np.flatnonzero(self.reward), "right") - 1] = True
-        return mdp.terminal & ~paying.reshape(mdp.R.shape).any(axis=1)
+        # A fair bet, or a last move that pays nothing, looks terminal. It is still played.
+        finished = mdp.terminal
+        if finished.any():
+            state = self._rows() // mdp.n_actions
+            moves = (self.successor != state) & (self.successor >= 0)
+            finished[state[moves | (self.reward != 0)]] = False
+        return finished
 
     def staying(self, mdp: Model) -> Floats:
-        row, shape = np.arange(mdp.R.size).repeat(np.diff(self.starts)), mdp.R.shape
-        going_on = row_sums(row, self.probability * ~self.terminated, shape)
-        total = np.where(mdp.allowed, row_sums(row, self.probability, shape), 1)
-        return going_on / total * mdp.terminal[:, None]
+        going_on = row_sums(self._rows(), self.probability * ~self.terminated, mdp.R.shape)
+        return going_on * mdp.terminal[:, None]
+
+    def last_states(self, mdp: Model, taken: Floats) -> Floats:
+        state = (row := self._rows()) // mdp.n_actions
+        last = np.where(self.finished(mdp)[state], state, self.successor)
+        chances = taken.ravel()[row] * self.probability * (self.terminated | mdp.terminal[state])
+        return np.bincount(last + 1, chances, mdp.n_states + 1)[1:].astype(float)
 
     def listed(self, mdp: Model, row: int, finished: Flags) -> tuple[list[float], list[Outcome]]:
-        span, A = slice(self.starts[row], self.starts[row + 1]), mdp.n_actions
-        successors, over = self.successor[span], self.terminated[span].copy()
-        # Arriving ends the episode too, if play could neither pay nor move on from there.
-        for i in np.flatnonzero(finished[successors] & ~over):
-            t = int(successors[i])
-            over[i] = (self.successor[self.starts[t * A] : self.starts[t * A + A]] == t).all()
+        span = slice(self.starts[row], self.starts[row + 1])
+        successors = np.where(self.successor[span] < 0, row // mdp.n_actions, self.successor[span])
+        over = self.terminated[span] | finished[successors]
         return self.probability[span].tolist(), _zipped(successors, self.reward[span], over)
 
 
@@ -144,10 +164,12 @@ class PolicyOutcomes(Outcomes):
         return self.model.outcomes.finished(self.model)
 
     def staying(self, mdp: Model) -> Floats:
-        staying = self.model.outcomes.staying(self.model)
-        if self.policy.ndim == 1:
-            return staying[np.arange(mdp.n_states), self.policy.astype(int), None]
-        return (self.policy * staying).sum(axis=1, keepdims=True)
+        staying = chances_of(self.policy, self.model) * self.model.outcomes.staying(self.model)
+        return staying.sum(axis=1, keepdims=True)
+
+    def last_states(self, mdp: Model, taken: Floats) -> Floats:
+        taken = taken * chances_of(self.policy, self.model)
+        return self.model.outcomes.last_states(self.model, taken)
 
     def sampler(self, mdp: Model, uniform: Uniform) -> Sampler:
         sample, policy = self.model.outcomes.sampler(self.model, uniform), self.policy

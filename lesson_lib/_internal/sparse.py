@@ -68,6 +68,12 @@ class RowMatrix:
         """The row of each entry."""
         return np.arange(self.shape[0]).repeat(np.diff(self.indptr))
 
+    @property
+    def T(self) -> "RowMatrix":
+        order, (n, m) = np.argsort(self.indices, kind="stable"), self.shape
+        starts = _starts(self.indices[order], m)
+        return RowMatrix(self.data[order], self._rows()[order], starts, (m, n))
+
     def tocsr(self) -> "RowMatrix":
         return self
 

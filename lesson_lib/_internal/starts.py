@@ -1,12 +1,16 @@
 """Where episodes begin. `Simulator` and the Gymnasium environment both draw from a `Starts`."""
 
 from collections.abc import Mapping
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from lesson_lib._internal.dicts import by_labels
+from lesson_lib._internal.names import plain
 from lesson_lib._internal.outcomes import Model, Uniform, pick
 from lesson_lib._internal.parsing.rules import read_starts
+from lesson_lib._internal.parsing.validation import ROUNDING, SUM_TOLERANCE
 from lesson_lib._internal.storage import MAX_STATES, Floats
 
 
@@ -23,26 +27,50 @@ class Starts(NamedTuple):
         return self.states[pick(self.cumulative, uniform)]
 
 
-def as_starts(mdp: Model, start: Any, default: Floats | None) -> Starts:
-    """Read one state, a list of states, or `{state: chance}`.
+def start_chances(mdp: Model, start: Any) -> dict[int, float]:
+    """Read one state, a list of states, `{state: chance}` or an array of S chances.
 
-    None stands for the `default` chances or, without those, for every state that is not terminal.
+    None stands for the model's `starts` or, without those, for every state that is not terminal.
     """
-    if start is None and default is not None:
-        states = np.flatnonzero(default)
-        return Starts(states.tolist(), default[states].cumsum().tolist())
-    finished = mdp.outcomes.finished(mdp)
-    if finished.all():
-        raise ValueError("Every state is terminal, so there is no episode to play.")
-    if start is None:
-        return Starts(np.flatnonzero(~finished).tolist())
-    start = start.tolist() if isinstance(start, np.ndarray) else start
+    if start is None and mdp.starts is None:
+        states = np.flatnonzero(~mdp.outcomes.finished(mdp)).tolist()
+        if not states:
+            raise ValueError("Every state is terminal, so there is no episode to play.")
+        return dict.fromkeys(states, 1 / len(states))
+    start = start.tolist() if isinstance(start, np.ndarray) else by_labels(start)
+    if start is None or _are_chances(start, mdp):
+        chances = mdp.starts if start is None else np.asarray(start)
+        states = np.flatnonzero(chances > 0).tolist()
+        return dict(zip(states, chances[states].tolist(), strict=True))
     several = isinstance(start, list | set | range | Mapping)  # a tuple may be one state's name
-    chances = read_starts(start if several else [start], MAX_STATES)
-    numbers = [mdp.index(state) for state in chances]
-    for s in numbers:
-        if finished[s]:
+    named = read_starts(start if several else [start], MAX_STATES)
+    return {s: p for s, p in zip(map(mdp.index, named), named.values(), strict=True) if p}
+
+
+def start_vector(mdp: Model, start: Any) -> Floats:
+    """The same, as S chances."""
+    chances = start_chances(mdp, start)
+    return np.bincount([*chances], [*chances.values()], mdp.n_states).astype(float)
+
+
+def _are_chances(start: Any, mdp: Model) -> bool:
+    """Whether these are S floats that make a distribution, and not the names of states."""
+    if not isinstance(start, list) or len(start) != mdp.n_states:
+        return False
+    if {type(plain(x)) for x in start} - {int} != {float} or any(
+        isinstance(state, float) for state in mdp.states
+    ):
+        return False
+    return min(start) >= -ROUNDING and abs(sum(start) - 1) <= SUM_TOLERANCE
+
+
+def as_starts(mdp: Model, start: Any) -> Starts:
+    """The starts of episodes that are to be played."""
+    chances = start_chances(mdp, start)
+    if start is not None:
+        for s in np.intersect1d([*chances], np.flatnonzero(mdp.outcomes.finished(mdp))):
             raise ValueError(
                 f"start must be a state that is not terminal, not {mdp.names.state(s)}."
             )
-    return Starts(numbers, np.cumsum([*chances.values()]).tolist() if len(numbers) > 1 else None)
+    equal = mdp.starts is None if start is None else len(chances) == 1
+    return Starts([*chances], None if equal else [*accumulate(chances.values())])

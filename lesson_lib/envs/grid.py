@@ -8,7 +8,7 @@ import numpy as np
 
 from lesson_lib._internal.arguments import as_count, as_fraction
 from lesson_lib._internal.outcomes import ArrivalOutcomes
-from lesson_lib._internal.parsing.rewards import zero_if_cancelled
+from lesson_lib._internal.parsing.tidying import zero_if_cancelled
 from lesson_lib._internal.storage import Flags, Floats, Integers, assemble, check_size
 from lesson_lib.errors import ModelError
 from lesson_lib.mdp import MDP, preset

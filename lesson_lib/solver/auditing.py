@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from lesson_lib._internal.arguments import ByState, as_floats, as_policy, as_tolerance
+from lesson_lib._internal.arguments import ByState, Policy, as_floats, as_policy, as_tolerance
+from lesson_lib._internal.chains import reachable
 from lesson_lib._internal.dicts import by_labels, q_from_dict
 from lesson_lib._internal.names import listed, shown
+from lesson_lib._internal.outcomes import chances_of
 from lesson_lib._internal.storage import Flags, Floats, Integers
 from lesson_lib.mdp import MDP, as_model
 from lesson_lib.solver.policy_values import values_and_errors
@@ -34,7 +36,8 @@ class Audit:
             that idles can have a loss and no regret, since each delay on its own is free. It needs
             only the optimum, so it is known in every state.
         values: The policy's own values, with minus infinity and NaN to match `loss`.
-        q_error: For a Q table, q minus the optimal q (0 where that is not finite); else None.
+        q_error: For a Q table, q minus the optimal q; else None. It is 0 where that is not
+            finite, and in terminal states.
         optimum: The solution that they were compared with.
     """
 
@@ -87,9 +90,13 @@ class Audit:
             )
         if self.q_error is not None:
             error = _rounded(self.q_error) * (np.abs(self.q_error) > self.optimum.error_bound)
+            if (mdp := self.optimum.mdp).starts is not None:  # no agent reads the other rows
+                error[~reachable(mdp.under(mdp.uniform_policy()).P, mdp.starts > 0)] = 0
             s, a = divmod(int(np.abs(error).argmax()), error.shape[1])
             lines["Q table"] = (
-                f"Furthest from the optimal q at {names.pair(s, a)}, by {error[s, a] + 0.0:+.4g}."
+                f"Furthest from the optimal q at {names.pair(s, a)}, by {error[s, a]:+.4g}."
+                if error.any()
+                else "It equals the optimal q wherever an agent can act."
             )
         return labelled(lines)
 
@@ -128,7 +135,7 @@ class Audit:
 def audit(
     mdp: MDP,
     gamma: float,
-    policy: ByState | None = None,
+    policy: Policy | None = None,
     *,
     q: ByState | None = None,
     tol: float | None = None,
@@ -141,7 +148,7 @@ def audit(
     Args:
         mdp: The model.
         gamma: The discount, from 0 to 1.
-        policy: S actions, S x A probabilities, or a dict by name as for `policy_evaluation`.
+        policy: S actions, S x A probabilities, or by name as for `policy_evaluation`.
         q: An S x A table, in place of `policy`. Ties go to the first allowed action. By name, it
             is `{state: {action: value}}`, `{(state, action): value}` or `{state: row}`, with 0, or
             a defaultdict's default, for what is missing.
@@ -169,22 +176,23 @@ def audit(
     def difference(x: Floats, y: Floats, where: Flags | bool = True) -> Floats:
         return np.subtract(x, y, out=np.zeros(y.shape), where=where & (x != y))
 
-    chances = pi if pi.ndim == 2 else pi[:, None] == np.arange(mdp.n_actions)
+    chances = chances_of(pi, mdp)
     wrong = (chances > 0) & ~optimum.optimal_actions
     gaps = difference(optimum.values[:, None], optimum.action_values, wrong)
     regret = (chances * gaps).sum(axis=1)
     loss = difference(optimum.values, values)
     loss[loss <= optimum.error_bound + errors] = 0
-    finite = np.isfinite(optimum.action_values)
+    finite = np.isfinite(optimum.action_values) & ~mdp.outcomes.finished(mdp)[:, None]
     q_error = None if table is None else difference(table, optimum.action_values, finite)
     return Audit(loss, regret, values, q_error, optimum)
 
 
 def _as_q(q: ByState, mdp: MDP) -> Floats:
-    q = by_labels(q, mdp.names)
+    q = by_labels(q)
     table = q_from_dict(q, mdp.allowed, mdp.names) if isinstance(q, Mapping) else as_floats(q, "q")
     if table.shape != mdp.R.shape:
         raise ValueError(f"q must be q[s, a] of shape {mdp.R.shape}, not {table.shape}.")
+    table[mdp.outcomes.finished(mdp)] = 0  # no agent reads these rows
     if (bad := np.argwhere(mdp.allowed & ~np.isfinite(table))).size:
         s, a = bad[0]
         raise ValueError(f"q is {table[s, a]} at {mdp.names.pair(s, a)}. It must be finite.")

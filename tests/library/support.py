@@ -117,3 +117,11 @@ def awkward_table(rng):
         if len(actions) == 2 and rng.random() < 0.3:
             actions.append(actions[0][::-1])  # a tie, summed in another order
     return table
+
+
+def limiting_matrix(P):
+    """The long-run average of the powers of P, to far more digits than a float has."""
+    n, rate = len(P), Fraction(1, 10**80)
+    system = [[(s == t) - (1 - rate) * P[s][t] for t in range(n)] for s in range(n)]
+    columns = [gauss([[*system[s], rate * (s == t)] for s in range(n)]) for t in range(n)]
+    return [[column[s].limit_denominator(10**60) for column in columns] for s in range(n)]

@@ -92,3 +92,13 @@ def test_a_given_tol_marks_what_it_cannot_prove():
     assert not audit(mdp, 1, policy).unproved.any()
     assert audit(mdp, 1, policy, tol=1e-9).unproved[:7].all()
     assert audit(mdp, 1, policy, tol=1).optimum.values[0] == brute_force(table, 1)[0][0]
+
+
+def test_the_q_line_skips_the_rows_that_no_agent_reads():
+    for name, unread in ("FrozenLake-v1", [5, 15]), ("CliffWalking-v1", [40, 47]):
+        mdp = MDP.from_gymnasium(gymnasium.make(name))
+        q = solve(mdp, 0.9).action_values.copy()
+        q[unread] = 50
+        assert "It equals the optimal q" in audit(mdp, 0.9, q=q).report()
+        q[1, 2] -= 0.5
+        assert "at state 1, action 2, by -0.5" in audit(mdp, 0.9, q=q).report()

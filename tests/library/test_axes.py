@@ -24,6 +24,10 @@ def as_objects(matrices):
 LAYOUTS = {
     "dense sat": (lambda x: x, "sat"),
     "dense ast": (lambda x: x.transpose(1, 0, 2).copy(), "ast"),
+    **{
+        f"dense {axes}": (lambda x, axes=axes: np.einsum(f"sat->{axes}", x).copy(), axes)
+        for axes in ("sta", "ats", "tsa", "tas")
+    },
     "stacked": (lambda x: sparse.csr_array(np.vstack(x)), None),
     "stacked sat": (lambda x: sparse.coo_array(np.vstack(x)), "sat"),
     "stacked ast": (lambda x: sparse.vstack(per_action(x)), "ast"),
@@ -106,15 +110,16 @@ R = R3[..., 0]
 @pytest.mark.parametrize(
     ("P", "R", "axes", "message"),
     [
-        (P, R, "ats", 'axes must be "sat"'),
+        (P, R, "sas", "axes cannot be 'sas'"),
+        (sparse.csr_array(np.vstack(P)), R, "sta", 'axes must be "sat" for rows'),
         (P, R, "ast", 'swapped.*axes="sat"'),
-        (P.transpose(1, 0, 2), R.T, "ast", "pass R.T"),
+        (P.transpose(1, 0, 2), R.T, "ast", "pass `R.T`"),
         (P.transpose(1, 0, 2), R3, "ast", r"R\[a, s, s'\].*transpose\(1, 0, 2\)"),
         (P, R3.transpose(1, 0, 2), None, r"R\[s, a, s'\].*transpose\(1, 0, 2\)"),
         (per_action(P), R, "sat", 'Pass axes="ast"'),
         ([*map(sparse.csr_array, P)], R, None, r"P\[0\] has shape \(3, 4\)"),
         ([*per_action(P), sparse.eye_array(5)], R, None, r"P\[3\] has shape \(5, 5\)"),
-        (per_action(P), per_action(R3)[:2], None, "a list of 3 matrices"),
+        (per_action(P), per_action(R3)[:2], None, r"of shape \(3, 4, 4\)"),
     ],
 )
 def test_wrong_layouts_are_named(P, R, axes, message):

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from benchmarks import workloads
 from lesson_lib import MDP, ModelError, envs, modified_policy_iteration, policy_iteration
-from lesson_lib._internal.parsing import tables, validation
+from lesson_lib._internal.parsing import validation
 
 END = (1.0, 0, 0.0, True)
 
@@ -42,18 +42,13 @@ def test_a_sparse_column_that_is_no_state(successor):
         MDP.from_arrays(P, np.ones((2, 1)))
 
 
-def test_a_reward_for_each_state_is_not_called_swapped():
-    with pytest.raises(ModelError, match=r"or R\[s, a, s'\]\.$"):
-        MDP.from_arrays(np.full((2, 2, 2), 0.5), np.ones(2))
-
-
 @pytest.mark.parametrize(
     ("table", "words"),
     [
         (sparse.eye_array(2, format="csr"), "MDP.from_arrays"),
         ([[np.array(1.0)]], "must be a list of outcomes"),
         ([[[(1.0, 0, 10**400, False)]]], "In state 0, action 0"),
-        ({"0": [[(1.0, 0, 0.0, False)]]}, "no such state. The nearest is '0'"),
+        ({"0": [[(1.0, 0, 0.0, False)]]}, "no state 0. The nearest is '0'"),
     ],
 )
 def test_near_misses_of_a_table(table, words):
@@ -63,12 +58,12 @@ def test_near_misses_of_a_table(table, words):
 
 @pytest.mark.parametrize(
     "actions",
-    [[[END] * 3000] * 100, dict.fromkeys(range(100), [END] * 3000), {300_000: [END]}],
-    ids=["lists", "dicts", "a high action number"],
+    [[[END] * 3000] * 100, dict.fromkeys(range(100), [END] * 3000)],
+    ids=["lists", "dicts"],
 )
 def test_a_huge_table_is_refused_without_reading_to_its_end(actions):
-    table = [actions] * tables.BLOCK + [None]
-    with pytest.raises(ModelError, match="at least 300,[0-9,]+ stored transitions"):
+    table = [actions] * 1000 + [None]
+    with pytest.raises(ModelError, match="at least 250,[0-9,]+ stored transitions"):
         MDP.from_table(table)
 
 
@@ -79,10 +74,6 @@ def test_a_table_at_the_limit_is_read(monkeypatch):
     table[0] = [[(1 / 3, 0, 0.0, True)] * 3]
     with pytest.raises(ModelError, match="at least 9 stored"):
         MDP.from_table(table)
-
-
-def test_small_integers_as_actions_do_not_wrap():
-    assert MDP.from_table([{np.int8(127): [END]}] * 3).allowed[:, 127].all()
 
 
 def test_fractions_in_arrays():

@@ -86,6 +86,43 @@ def test_forbidden_rows_are_not_read():
             assert result.values == pytest.approx(expected.values, abs=2e-6)
 
 
+@pytest.mark.parametrize("transitions", [P, sparse.csr_array(FLAT)])
+def test_the_other_forms_of_reward(transitions):
+    by_state = MDP.from_arrays(transitions, [1, 2, 3])
+    assert by_state.R.tolist() == [[1, 1], [2, 2], [3, 3]]
+    for form in np.array, sparse.csr_array, sparse.coo_matrix:
+        mdp = MDP.from_arrays(transitions, form(np.where(MASK, R, -np.inf)), MASK[::-1])
+        assert np.array_equal(mdp.allowed, MASK & MASK[::-1])
+        assert np.array_equal(mdp.R, R * mdp.allowed)
+
+
+@pytest.mark.parametrize("kind", [float, np.float32])
+@pytest.mark.parametrize("form", [lambda P: P[:, None], sparse.csr_array])
+@pytest.mark.parametrize("S", [3, 1100])
+def test_a_probability_that_rounding_left_below_zero(form, kind, S):
+    left = kind(1) - kind(0.9) - kind(0.1) if kind is float else kind(1) - kind(0.6) - kind(0.4)
+    rows = np.zeros((S, S), kind)
+    rows[:, :3] = 0.9, 0.1, left
+    given = form(rows)
+    mdp = MDP.from_arrays(given, np.ones(S))
+    assert left < 0 and given.min() == left and mdp.P.min() == 0 and mdp.n_successors == 2
+    rows[1, 2] = -1e-4
+    with pytest.raises(ModelError, match="state 1, action 0 has a probability that is negative"):
+        MDP.from_arrays(form(rows), np.ones(S))
+
+
+def test_a_terminal_states_action_may_be_anything():
+    mdp, best = envs.gridworld(2), [-2, -1, -1, 0]
+    chances = np.eye(4)[[1, 2, 1, 0]] * [[1], [1], [1], [0]]
+    for policy in [1, 2, 1, -1], [1, 2, 1, None], chances, {0: 1, 1: 2, 2: 1, 3: -1}:
+        assert policy_evaluation(mdp, policy, 1).values == pytest.approx(best)
+    assert policy_evaluation(mdp, {0: 1, 1: 2, 2: 1}.__getitem__, 1).values == pytest.approx(best)
+    assert policy_iteration(mdp, 1, policy=[1, 2, 1, -1]).values == pytest.approx(best)
+    assert play(mdp.to_gymnasium(0), [1, 2, 1, -1]).total() == -2
+    with pytest.raises(ValueError, match="state 2 the policy takes action -1"):
+        policy_evaluation(mdp, [1, 2, -1, -1], 1)
+
+
 def test_an_absorbing_state_is_terminal():
     mdp = MDP.from_arrays([[[0, 1]], [[0, 1]]], [[3], [0]])
     assert mdp.terminal.tolist() == [False, True]
@@ -101,14 +138,16 @@ def test_an_absorbing_state_is_terminal():
         ((changed(P, (2, 0), 0), R), "state 2, action 0 sums to 0,"),
         ((P * 1.0001, R), "sums to 1.0001"),
         ((P.transpose(1, 0, 2), R), 'swapped.*axes="ast"'),
-        ((P.transpose(0, 2, 1), R), r"swapped.*transpose\(0, 2, 1\)"),
+        ((P.transpose(0, 2, 1), R), 'swapped.*axes="sta"'),
         ((P.transpose(2, 1, 0), R), "order of the axes"),
         ((P, R.T), "R has shape.*swapped"),
-        ((P, R[:, 0]), r"R\[s, a\] of shape \(3, 2\)"),
-        ((sparse.csr_array(FLAT.T), R), "pass P.T"),
-        ((sparse.csr_array(FLAT), sparse.csr_array(R)), "R must be one dense"),
+        ((P, R[0]), r"R\[s, a\] of shape \(3, 2\)"),
+        ((sparse.csr_array(FLAT.T), R), "a row for each state and action"),
+        ((sparse.csr_array(FLAT), sparse.csr_array(R.T)), "R has shape"),
+        ((P, changed(R, 0, -np.inf)), "state 0 has no action"),
+        ((P, changed(R, (1, 1), np.inf)), "state 1, action 1 has a reward"),
         (([[[1.0]], [[0.5, 0.5]]], R), "rectangular"),
-        ((FLAT, R), r"P.reshape\(S, A, S\)"),
+        ((FLAT, R), r"P.reshape\(3, 2, 3\)"),
         ((P, np.ma.masked_array(R, ~MASK)), "state 0, action 1 has a reward that is NaN"),
         ((P, [[0, 0], [0, None], [0, 0]]), "state 1, action 1 has a reward that is NaN"),
         ((P + 0j, R), "real numbers"),
@@ -126,14 +165,14 @@ def test_bad_arrays(arguments, message):
     [
         ([], "non-empty"),
         (None, "non-empty"),
-        ({1: [[(1, 0, 0, False)]]}, "leads to 0, but the table has no such state"),
+        ({1: [[(1, 0, 0, False)]]}, "leads to 0, but there is no state 0"),
         ([[(1, 0, 0, True)]], "state 0, action 0 has the outcome 1"),
         ([[[]]], "state 0, action 0 sums to 0"),
-        ([[[(1, 0.5, 0, True)]]], "no state 0.5"),
+        ([[[(1, 0.5, 0, True)]]], "leads to 0.5, but"),
         ([[[(1, 0, np.inf, True)]]], "state 0, action 0 has a reward"),
         ([[[(1, 0, False, -5)]]], "four fields"),
         ([[[(1, 0, 0, "False")]]], "four fields"),
-        ([[[(1, (0, 0), 0, False)]]], r"no state \(0, 0\)"),
+        ([[[(1, (0, 0), 0, False)]]], r"leads to \(0, 0\), but"),
     ],
 )
 def test_bad_tables(table, message):
@@ -229,7 +268,6 @@ def test_other_mistakes(call, message):
         lambda: envs.gambler(0.4, goal=10**6),
         lambda: envs.inventory(10**6),
         lambda: MDP.from_table(range(10**7 + 1)),
-        lambda: MDP.from_table([{10**9: [(1, 0, 0, True)]}]),
         lambda: MDP.from_arrays(sparse.coo_array((10**8, 10**8)), 0),
         lambda: MDP.from_arrays(np.broadcast_to(1e-5, (10**5, 2, 10**5)), 0),
         lambda: backward_induction(envs.gridworld(4), 10**9),

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+import gymnasium
 import numpy as np
 import pandas as pd
 import pytest
@@ -53,10 +54,34 @@ def test_pandas_is_read_by_its_labels():
     assert audit(DOWN, 0.5, q=q).mistaken_states == [1]
 
 
-def test_a_model_without_names_reads_pandas_by_position():
-    mdp = MDP.from_arrays(np.eye(2)[:, None], [[1], [1]])
-    plan = backward_induction(mdp, 0, final=pd.Series({"low": 10, "high": 20}))
-    assert plan.values.tolist() == [[10, 20]]
+def test_a_numbered_model_reads_labels_too():
+    env = gymnasium.make("FrozenLake-v1")
+    lake = MDP.from_gymnasium(env)
+    best = solve(lake, 0.9)
+    policy, q = pd.Series(best.policy).sort_values(), pd.DataFrame(best.action_values)
+    assert not audit(lake, 0.9, policy).loss.any()
+    assert not audit(lake, 0.9, q=q.iloc[::-1, ::-1]).loss.any()
+    assert Simulator(lake, 0).epsilon_greedy(q.iloc[::-1, ::-1], 0)(14) == best.policy[14]
+    assert play(env, policy, seed=3) == play(env, best.policy, seed=3)
+    with pytest.raises(ValueError, match="no state 'low'"):
+        backward_induction(lake, 0, final=pd.Series({"low": 10, "high": 20}))
+    with pytest.raises(ValueError, match="label 3 is on two rows"):
+        audit(lake, 0.9, pd.concat([policy, policy[[3]]]))
+
+
+def test_an_array_in_pandas_is_put_in_the_order_of_its_labels():
+    P, R = np.ones((3, 2, 3)) / 3, pd.DataFrame([[1, 2], [3, 4], [5, 6]])
+    assert np.array_equal(MDP.from_arrays(P, R.iloc[::-1, ::-1]).R, R)
+    assert MDP.from_arrays(P, R[0][::-1]).R[:, 1].tolist() == [1, 3, 5]
+    assert np.array_equal(MDP.from_arrays(P, R.set_axis(["wait", "cut"], axis=1)).R, R)
+
+
+def test_a_series_of_starts_holds_their_chances():
+    chances = pd.Series({3: 0.0, 2: 1.0})
+    assert {DOWN.to_gymnasium(chances).reset(seed=seed)[0] for seed in range(9)} == {1}
+    assert DOWN.distribution([0, 0, 0], 0, chances).tolist() == [0, 1, 0]
+    mdp = MDP.from_rules(pd.Series({"a": 0.25, "b": 0.75}), lambda s: [], print)
+    assert (mdp.states, mdp.starts.tolist()) == (("a", "b"), [0.25, 0.75])
 
 
 @pytest.mark.parametrize("start", [range(1, 3), np.array([1, 2])])

@@ -56,6 +56,7 @@ def last(steps, n=6):
 def test_a_policy_by_name(evaluate):
     assert evaluate(HASTY) == pytest.approx([3, 3, 2])
     assert evaluate(BEST) == pytest.approx([10, 10, 2])
+    assert evaluate(lambda state: BEST.get(state, {7: 1.0})) == pytest.approx([10, 10, 2])
 
 
 @pytest.mark.parametrize(
@@ -181,15 +182,33 @@ def test_episodes_begin_at_the_starts_of_the_rules():
     assert last(monte_carlo_steps(Simulator(mdp, 0), {}, 1)).table.tolist() == [2, 2, 0, 1]
 
 
-def test_a_grid_with_a_start_is_still_simulated_from_every_cell():
-    simulator = Simulator(envs.Grid.from_picture("S . . G").mdp, 0)
-    assert {next(simulator.episode(lambda s: 1)).state for _ in range(50)} == {0, 1, 2}
+def test_the_simulator_and_the_environment_start_alike():
+    for picture, starts in (". S . G", {1}), (". . . G", {0, 1, 2}):
+        mdp = envs.Grid.from_picture(picture).mdp
+        simulator, env = Simulator(mdp, 0), mdp.to_gymnasium()
+        assert {next(simulator.episode(lambda s: 1)).state for _ in range(50)} == starts
+        assert {env.reset(seed=seed)[0] for seed in range(50)} == starts
 
 
 def test_an_estimated_model_keeps_the_names():
     estimate = estimated_model(CAR, 10**6, np.random.default_rng(0))
     assert (estimate.states, estimate.actions("warm")) == (car.states, car.actions("warm"))
     np.testing.assert_allclose(estimate.P, car.P, atol=0.003)
+
+
+def test_a_plan_and_a_function_can_be_played():
+    hen = MDP.from_table({"hen": {"keep": [(1, "hen", 1)], "sell": [(1, None, 5)]}})
+    plan, simulator = backward_induction(hen, 3), Simulator(hen, 0)
+    for seed in 0, 1:  # the clock starts again with each episode
+        assert play(hen.to_gymnasium(), plan, seed).rewards == (1, 1, 5)
+        assert [move.action for move in simulator.episode(plan)] == ["keep", "keep", "sell"]
+    assert play(hen.to_gymnasium(), lambda state: "sell").rewards == (5,)
+    cliff = gym.make("CliffWalking-v1")
+    for horizon, ends in (20, True), (5, False):
+        plan = backward_induction(MDP.from_gymnasium(cliff), horizon)
+        episode = play(cliff, plan)
+        assert (episode.total(), episode.terminated) == (plan.value(36), ends)
+    assert play(gym.make("Blackjack-v1"), lambda hand: int(hand[0] < 30), seed=0).total() == -1
 
 
 def test_play_takes_a_dict():

@@ -4,7 +4,8 @@ import copy
 import gc
 import pickle
 import tracemalloc
-from dataclasses import replace
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from fractions import Fraction
 from itertools import count
@@ -99,11 +100,74 @@ def test_the_numbers_from_zero_keep_their_own_places():
 def test_numbered_tables_take_the_same_outcomes_and_keep_their_keys():
     Move = IntEnum("Move", "STAY GO")
     solution = solve(MDP.from_table([{Move.GO: [(0.5, 1, 2), (0.5, None, 4)]}, {}]), 1)
-    assert (solution.value(0), solution.policy[0], solution.action(1)) == (3, 2, None)
+    assert (solution.value(0), solution.policy[0], solution.action(1)) == (3, 0, None)
     assert solution.action(0) is Move.GO
     for state in (-1, 2, 0.5, "0", None, [0]):
         with pytest.raises(ValueError, match="no state .* The states are 0 to 1"):
             solution.value(state)
+
+
+@pytest.mark.parametrize("names", [(1, 2, 3), (100_000, 250_000, 400_000), (0, 1, 2), (5, -1, 0)])
+def test_a_table_its_rules_and_its_rows_are_one_model(names):
+    def table():
+        return [{a: iter([(0.5, t, a + s) for t in (0, 1)]) for a in names} for s in (0, 1)]
+
+    rows = [(s, a, 0.5, t, a + s) for s in (1, 0) for a in names for t in (0, 1)]
+    rules = MDP.from_rules([1], lambda s: names, lambda s, a: table()[s][a])
+    for mdp in MDP.from_table(table()), MDP.from_table(iter(table())), MDP.from_rows(rows), rules:
+        assert mdp.actions(0) == {a: i for i, a in enumerate(sorted(names))}
+        assert mdp.follow([2, 0])[1].tolist() == [max(names), min(names) + 1]
+        assert mdp.names.are_numbers == (names == (0, 1, 2))
+
+
+def test_what_rounding_left_below_zero_leads_nowhere():
+    def outcomes(n, action):
+        return [(0.9, n, 1), (0.1, None, 0), (1 - 0.9 - 0.1, n + 1, 5, n > 0)]
+
+    assert MDP.from_rules([1], go, outcomes).states == (1,)
+    assert MDP.from_table([[outcomes(0, 0)]]).R.tolist() == [[0.9]]
+
+
+@dataclass(frozen=True)
+class Tank:
+    level: float
+
+
+@pytest.mark.parametrize(
+    ("wrap", "unwrap"),
+    [
+        (lambda x: x, lambda state: state),
+        (lambda x: ("on", (x, 2)), lambda state: state[1][0]),
+        (Tank, lambda state: state.level),
+    ],
+)
+def test_states_that_differ_only_by_rounding_are_refused(wrap, unwrap):
+    def walk(tidy):
+        return MDP.from_rules(
+            [wrap(0)],
+            lambda state: ["go"] * (abs(unwrap(state)) < 0.55),
+            lambda state, _: [(0.5, wrap(tidy(unwrap(state) + d)), 1) for d in (0.1, -0.1)],
+        )
+
+    with pytest.raises(ModelError, match=r"0\.2.* and .*0\.20000000000000004.* only by rounding"):
+        walk(float)
+    assert walk(lambda x: round(x, 9)).n_states == 13
+
+
+@pytest.mark.parametrize(
+    ("states", "refused"),
+    [
+        ([0, 0.3 - 0.1 - 0.2, 0.3], True),
+        ([1, 0.1 * 3 + 0.7 - 1e-16], True),
+        ([0.0, 1e-20, 2e-20], False),
+        ([0, *(0.5**k for k in range(200))], False),
+        ([0.5, 1.0, 1e15, 1e15 + 1, np.inf], False),
+        ([(0.3, "a"), (0.1 + 0.2, "b")], False),
+    ],
+)
+def test_only_rounding_is_taken_for_rounding(states, refused):
+    with pytest.raises(ModelError, match="only by rounding") if refused else nullcontext():
+        assert MDP.from_rules(states, go, ends).n_states == len(states)
 
 
 def test_equal_keys_are_one_name_and_none_may_be_an_action():
@@ -167,7 +231,7 @@ def test_own_action_names_take_no_more_room_than_shared_ones():
         (["a"], go, lambda s, a: [(1, "a")], r"has the outcome \(1, 'a'\)"),
         (["a"], go, lambda s, a: [(1, [0], 0)], r"'go' .* next state, \[0\], is not hashable"),
         (["a"], go, lambda s, a: [(1, "a", 0, "no")], "the last True or False"),
-        (["a"], go, lambda s, a: [("a", 1, 0)], "'a', action 'go' has the probability 'a'"),
+        (["a"], go, lambda s, a: [("a", 1, 0)], r"'a', action 'go' has the outcome \('a', 1"),
         (["a"], go, lambda s, a: [(1, "b", {"a": 0}.get(s))], "'b', action 'go' has the reward No"),
         (["a"], go, lambda s, a: [(1, "a", np.nan)], "'go' has a reward that is NaN"),
         (["a"], go, lambda s, a: [(2, "a", 0), (-1, "a", 0)], "'go' has a probability that is neg"),
@@ -236,6 +300,8 @@ def test_one_state_with_very_many_actions_is_named():
             {"cool": {"go": [(1, "col", 0)]}},
             "'cool', action 'go' leads to 'col'.*nearest is 'cool'",
         ),
+        ({"goal": {}, "a": {"go": [(1, "gaol", 1, True)]}}, "leads to 'gaol'.*nearest is 'goal'"),
+        ({0.3: {}, 0.1: {"go": [(1, 0.1 + 0.2, 1)]}}, "differ only by rounding"),
         ({None: {}}, "None cannot be a state"),
         ({"cool": None}, r"table\['cool'\] must be a list or dict"),
         ({"cool": {"go": 1}}, "state 'cool', action 'go' must be a list of outcomes"),

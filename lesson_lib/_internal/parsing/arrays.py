@@ -12,11 +12,11 @@ from lesson_lib._internal.parsing import validation
 from lesson_lib._internal.parsing.layouts import (
     check_row_starts,
     is_sparse,
+    place_of_row,
     real_numbers,
     state_first,
 )
-from lesson_lib._internal.parsing.rewards import expected_rewards
-from lesson_lib._internal.parsing.terminals import Parsed, end_at_terminals
+from lesson_lib._internal.parsing.tidying import Parsed, end_at_terminals, expected_rewards
 from lesson_lib._internal.sparse import csr_array
 from lesson_lib._internal.storage import (
     COMPILED_FROM,
@@ -32,21 +32,25 @@ from lesson_lib._internal.storage import (
 )
 
 EPS_32 = float(np.finfo(np.float32).eps)
+MISSING = (
+    "outcome and check the order of the axes; leave out an action that the state does not offer, "
+    "or mark it False in `allowed`."
+)
 
 
 def read_arrays(P: Any, R: Any, allowed: Any, axes: str | None) -> Parsed:
     """Read the arguments of `MDP.from_arrays`."""
     P, R, allowed = state_first(P, R, allowed, axes)
     by_transition = is_sparse(R) or R.ndim == 3
-    if is_sparse(P) and not by_transition and (parsed := _read_compiled(P, R, allowed)):
-        return parsed
+    if not by_transition:
+        R = np.where(allowed, R, np.float64(0)).astype(float, order="C", copy=False)
+        validation.check_rewards(np.isfinite(R), place_of_row(allowed.shape[1]))
+        if is_sparse(P) and (parsed := _read_compiled(P, R, allowed)):
+            return parsed
     P, lengths = _from_sparse(P, allowed) if is_sparse(P) else _from_dense(P, allowed)
     attributes: dict[str, Any] = {}
     if by_transition:
         R, attributes["outcomes"] = _transition_rewards(R, P, allowed)
-    else:
-        R = _allowed_rewards(R, allowed)
-        validation.check_rewards(~np.isfinite(R))
     ends = np.zeros(allowed.shape)
     attributes["has_endings"] = len(end_at_terminals(P, R, allowed, ends)) > 0
     # No row has grown. So if the longest has not shrunk, a dense P need not be counted again.
@@ -63,14 +67,7 @@ def _read_compiled(given: Matrix, R: Any, allowed: Flags) -> Parsed | None:
         from lesson_lib._internal.parsing.compiled import read_rows
     except ImportError:  # Numba is optional
         return None
-    R = _allowed_rewards(R, allowed)
-    if not (found := read_rows(given, R, allowed)):
-        return None
-    validation.check_rewards(~np.isfinite(R))
-    P, terminal, longest = found
-    ends, states = np.zeros(allowed.shape), np.flatnonzero(terminal)
-    ends[states] = allowed[states]
-    return Parsed((P, R, allowed, ends), {"has_endings": len(states) > 0, "n_successors": longest})
+    return read_rows(given, R, allowed)
 
 
 def _from_dense(given: Any, allowed: Flags) -> tuple[Matrix, Integers]:
@@ -99,12 +96,11 @@ def _from_sparse(given: Matrix, allowed: Flags) -> tuple[Matrix, Integers]:
     # Read as unsigned, a negative index is huge, so one pass tests both ends.
     if given.indices.view(f"u{given.indices.itemsize}").max(initial=0) >= S:
         row, successor, _ = entries(given)
-        i = ((successor < 0) | (successor >= S)).argmax()
-        validation.refuse(
-            row[i], A, f"leads to {successor[i]}, but states are numbered 0 to {S - 1}."
-        )
-    total = _totals(given, allowed, given.dtype)
+        known, place = (successor >= 0) & (successor < S), place_of_row(A)
+        fault = f"leads to {{}}, but states are numbered 0 to {S - 1}."
+        validation.require(known, lambda i: place(row[i]), fault, successor)
     P = csr_array(given)  # a new matrix, which shares the given arrays until they are replaced
+    total = _totals(P, allowed, given.dtype)
     if suits_dense(P.shape, len(P.data)):
         P.data = P.data.astype(float, copy=False)
         dense = P.toarray()
@@ -123,20 +119,34 @@ def _from_sparse(given: Matrix, allowed: Flags) -> tuple[Matrix, Integers]:
 
 
 def _totals(P: Matrix, allowed: Flags, kind: np.dtype) -> Floats:
-    """Check that each allowed row is a distribution. Return their sums, and 1 for the others."""
-    dense = isinstance(P, np.ndarray)
+    """Check that each allowed row is a distribution. Return their sums, and 1 for the others.
+
+    What rounding has left below 0 becomes 0: in place if P is dense, and else in a new `P.data`.
+    """
+    dense, single, place = (
+        isinstance(P, np.ndarray),
+        kind == np.float32,
+        place_of_row(allowed.shape[1]),
+    )
     lowest = (P if dense else real_numbers(P.data, "P")).min(initial=0)
     with np.errstate(invalid="ignore", over="ignore"):
         # A sparse product is several times quicker than a sparse sum.
         total = P.sum(axis=1) if dense else (P @ np.ones(P.shape[1])).astype(float, copy=False)
     if not 0 <= lowest <= total.max() < np.inf:
         row, _, p = entries(P)
-        validation.check_probabilities(row, p, allowed.shape[1])
+        rounding = 2 * EPS_32 if single else validation.ROUNDING
+        validation.check_probabilities(p, lambda i: place(row[i]), rounding)
+    if lowest < 0:
+        if dense:
+            P[P < 0] = 0
+        else:
+            P.data = P.data.clip(min=0)
+        return _totals(P, allowed, kind)
     tolerance: Any = validation.SUM_TOLERANCE
-    if kind == np.float32:  # normalising a long row in float32 loses a few more digits
+    if single:  # normalising a long row in float32 loses a few more digits
         tolerance = np.maximum(tolerance, 2 * EPS_32 * np.sqrt(row_lengths(P)))
-    validation.check_totals(total, allowed, tolerance)
     total[~allowed.ravel()] = 1
+    validation.check_totals(total, place, MISSING, tolerance)
     return total
 
 
@@ -153,14 +163,6 @@ def _transition_rewards(R: Any, P: Matrix, allowed: Flags) -> tuple[Floats, Tran
     else:
         not_finite = ~np.isfinite(R).all(axis=2)
         reward = R[row // A, row % A, successor].astype(float, copy=False)
-    validation.check_rewards(not_finite & allowed)
+    validation.check_rewards(~(not_finite & allowed), place_of_row(A))
     outcomes = TransitionOutcomes(np.searchsorted(row, np.arange(allowed.size)), reward)
     return expected_rewards(row, p, reward, allowed.shape), outcomes
-
-
-def _allowed_rewards(R: Any, allowed: Flags) -> Floats:
-    """A copy of `R[s, a]`, with 0 for the actions that are not allowed."""
-    R = R.astype(float, order="C")
-    if not allowed.all():
-        R[~allowed] = 0
-    return R

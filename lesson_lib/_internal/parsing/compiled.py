@@ -10,82 +10,82 @@ import numpy as np
 from numba import njit
 from scipy.sparse import csr_array
 
+from lesson_lib._internal.parsing.tidying import Parsed
 from lesson_lib._internal.parsing.validation import SUM_TOLERANCE
-from lesson_lib._internal.storage import Flags, Floats, Integers, Matrix
+from lesson_lib._internal.storage import Flags, Floats, Integers, Matrix, row_lengths
+from lesson_lib._internal.threads import in_parallel
 
 Rows = tuple[Integers, Integers, Floats]  # a CSR matrix: starts, columns, weights
 u: Any = np.uint64  # unsigned indices spare Numba a test for negative ones on every read
 
 
-def read_rows(given: Matrix, R: Floats, allowed: Flags) -> tuple[Matrix, Flags, int] | None:
-    """The model's P, its terminal states and its longest row, or None if `given` has a fault."""
-    size = min(len(given.indices), len(given.data))
-    starts, columns = np.zeros(R.size + 1, np.int32), np.empty(size, np.int32)
-    weights, terminal = np.empty(size), np.zeros(len(R), dtype=bool)
-    rows = _read_only(given.indptr), _read_only(given.indices), _read_only(given.data)
-    valid, ascending, longest = _copy_rows(
-        rows, R.ravel(), allowed.ravel(), (starts, columns, weights), terminal, SUM_TOLERANCE
-    )
+def read_rows(given: Matrix, R: Floats, allowed: Flags) -> Parsed | None:
+    """The model, or None if `given` has a fault."""
+    # Numba would compile once for each mix of writable and read-only arrays.
+    rows: Any = tuple(array.view() for array in (given.indptr, given.indices, given.data))
+    for array in rows:
+        array.setflags(write=False)
+    starts, ends = np.zeros(R.size + 1, np.int32), np.zeros(R.shape)
+    longest, has_endings = _lay_out(rows, R, allowed, starts, ends)
+    if longest < 0:
+        return None
+    copy = starts, np.empty(starts[-1], np.int32), np.empty(starts[-1])
+    verdicts = in_parallel(_copy, R.size, given.nnz, rows, allowed.ravel(), copy, len(R))
+    valid, tidy = np.all(verdicts, axis=0)
     if not valid:
         return None
-    P = csr_array((weights, columns, starts), shape=given.shape)
-    P.has_canonical_format = ascending
-    if not ascending:
+    P = csr_array(copy[::-1], shape=given.shape)
+    P.has_canonical_format = tidy
+    if not tidy:
         P.sum_duplicates()
-        longest = np.diff(P.indptr).max()
-    return P, terminal, int(longest)
+        P.eliminate_zeros()
+        longest = int(row_lengths(P).max())
+    return Parsed((P, R, allowed, ends), {"has_endings": has_endings, "n_successors": longest})
 
 
-def _read_only(array: Any) -> Any:
-    """A read-only view. Numba would otherwise compile once for each mix of writable arrays."""
-    view = array.view()
-    view.setflags(write=False)
-    return view
+@njit(cache=True)
+def _lay_out(given: Rows, R: Floats, allowed: Flags, new_starts: Integers, ends: Floats) -> Any:
+    """Fill `new_starts`, with no room for forbidden actions or terminal states, and fill `ends`.
 
-
-@njit(cache=True, error_model="numpy")
-def _copy_rows(
-    given: Rows, R: Floats, allowed: Flags, copy: Rows, terminal: Flags, tolerance: float
-) -> tuple[bool, bool, int]:
-    """Fill `copy` and `terminal`, leaving out zeros and the rows of forbidden actions.
-
-    Returns whether every row is valid, whether each one's columns ascend, and the longest's length.
+    Returns the longest row's length, or -1 if the rows overlap, and whether any state is terminal.
     """
-    starts, columns, weights = given
-    new_starts, new_columns, new_weights = copy
-    S, one = u(len(terminal)), u(1)
-    A = u(len(R)) // S
-    ascending, longest, n = True, u(0), u(0)
+    (starts, columns, weights), (S, A) = given, R.shape
+    size, longest, has_endings = min(len(columns), len(weights)), 0, False
     for s in range(S):
-        state_start, state_longest, pays = n, u(0), False
-        for row in range(s * A, s * A + A):
-            first, last = u(starts[row]), u(starts[row + one])
-            if not first <= last <= u(len(new_weights)):
-                return False, False, 0
-            if allowed[row]:
-                row_start, total, previous = n, 0.0, -1
-                for j in range(first, last):
-                    total += weights[j]
-                if not 1 - tolerance <= total <= 1 + tolerance:
-                    return False, False, 0
-                for j in range(first, last):
-                    p, successor = weights[j], columns[j]
-                    if u(successor) >= S or p < 0:
-                        return False, False, 0
-                    if p > 0:
-                        new_columns[n], new_weights[n] = successor, p / total
-                        ascending &= successor > previous
-                        n, previous = n + one, successor
-                state_longest = max(state_longest, n - row_start)
-                pays |= R[row] != 0
-            new_starts[row + one] = n
-        stays, j = not pays, state_start
-        while stays and j < n:
-            stays, j = u(new_columns[j]) == s, j + one
-        if stays:  # a terminal state: take back its entries
-            terminal[s], n = True, state_start
-            for row in range(s * A, s * A + A):
-                new_starts[row + one] = n
-        else:
-            longest = max(longest, state_longest)
-    return True, ascending, int(longest)
+        terminal = True
+        for a in range(A):
+            j, last = starts[u(s * A + a)], starts[u(s * A + a + 1)]
+            if not 0 <= j <= last <= size:
+                return -1, False
+            terminal &= R[u(s), u(a)] == 0
+            while terminal and allowed[s, a] and j < last:
+                terminal, j = columns[j] == s or weights[j] == 0, j + 1
+        for a in range(A):
+            row, kept = u(s * A + a), allowed[u(s), u(a)] and not terminal
+            length = (starts[row + u(1)] - starts[row]) * kept
+            new_starts[row + u(1)], longest = new_starts[row] + length, max(longest, length)
+        if terminal:
+            ends[s], has_endings = allowed[s], True
+    return longest, has_endings
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _copy(begin: int, end: int, given: Rows, allowed: Flags, copy: Rows, S: int) -> Any:
+    """Copy these rows. Returns whether they are valid, and whether they ascend with no zeros."""
+    (starts, columns, weights), (new_starts, new_columns, new_weights) = given, copy
+    valid = tidy = True
+    for row in range(u(begin), u(end)):
+        if not allowed[row]:
+            continue
+        first, last, total, previous = u(starts[row]), u(starts[row + u(1)]), 0.0, -1
+        for j in range(first, last):
+            total += weights[j]
+            valid &= (weights[j] >= 0) & (u(columns[j]) < u(S))
+            tidy &= (weights[j] > 0) & (columns[j] > previous)
+            previous = columns[j]
+        valid &= 1 - SUM_TOLERANCE <= total <= 1 + SUM_TOLERANCE
+        place = u(new_starts[row])
+        for j in range(u(new_starts[row + u(1)]) - place):
+            new_columns[place + j] = columns[first + j]
+            new_weights[place + j] = weights[first + j] / total
+    return valid, tidy

@@ -15,7 +15,8 @@ from typing import Any, NoReturn
 import numpy as np
 
 from lesson_lib._internal.names import listed, pair, shown
-from lesson_lib._internal.parsing.listings import FIELDS, OUTCOME
+from lesson_lib._internal.parsing.twins import refuse_twins
+from lesson_lib._internal.parsing.validation import OUTCOME, ROUNDING
 from lesson_lib._internal.storage import check_size
 from lesson_lib.errors import ModelError
 
@@ -26,6 +27,11 @@ BLOCK = 2000  # outcomes that wait in lists before they are stored
 
 COLUMNS = "didi"  # as both `struct` and NumPy name float64 and int32
 END = -1  # in place of a next state's number. END - 1 - k stands for the k-th of `last_states`
+ENDS = {True: True, False: False}  # any other value of `terminated` is a slip
+FIELDS = (
+    f"Each outcome is {OUTCOME}, with numbers for the probability and the reward. "
+    "With four fields it is (probability, next_state, reward, terminated), the last True or False."
+)
 UNHASHABLE = (
     "is not hashable. Use a tuple for a list or an array, and a frozenset for a set. "
     "A dataclass needs frozen=True."
@@ -109,31 +115,24 @@ class Explorer:
                             t = number_of(successor)
                         else:
                             p, successor, reward, terminated = outcome
-                            ends = terminated is not False and self._ends(terminated) and p
+                            ends = terminated is not False and ENDS[terminated] and p > 0
                             t = self._last(successor) if ends else number_of(successor)
-                        if p:  # what cannot happen leads nowhere
+                        # What cannot happen leads nowhere. A bad probability is refused later.
+                        if p > 0.0 or not p >= -ROUNDING:
                             if t is None:
                                 t = numbers[successor] = len(states)
                                 states.append(successor)
                             chances.append(p)
                             successors.append(t)
                             rewards.append(reward)
-                        elif p is None:
-                            raise TypeError
-                except (TypeError, ValueError):
-                    raise malformed(pair(state, action), outcome) from None
+                except (TypeError, ValueError, KeyError):
+                    raise _malformed(pair(state, action), outcome) from None
                 stops.append(len(chances))
             if len(chances) > store_after:
                 self._store(waiting)
                 # Look often at first, since a state that doubles at each step is soon enormous.
                 store_after = min(self._n_outcomes // 60, BLOCK)
         self._store(waiting)
-
-    @staticmethod
-    def _ends(terminated: Any) -> bool:
-        if terminated not in (True, False):
-            raise ValueError
-        return bool(terminated)
 
     def _last(self, state: Hashable) -> int:
         return self.last_states.setdefault(state, END - len(self.last_states))
@@ -177,6 +176,7 @@ class Explorer:
             passed = f"states too large for the limit of {text * self._scale:,} characters in all"
         else:
             return check_size(n, 1, self._n_outcomes, at_least=True)
+        refuse_twins(self.states)
         if (kind := type(self.states[-1])).__eq__ is object.__eq__:
             passed += f" (no two {kind.__name__} objects are equal: use @dataclass(frozen=True))"
         higher = 2 * (self.max_states if n > self.max_states else self._scale)
@@ -240,7 +240,7 @@ def _fail(place: str, function: str, error: Exception) -> NoReturn:
     raise ModelError(f"In {place}, `{function}` raised {type(error).__name__}: {error}") from error
 
 
-def malformed(place: str, outcome: Any) -> ModelError:
+def _malformed(place: str, outcome: Any) -> ModelError:
     """The error for an outcome that cannot be read."""
     advice = FIELDS
     if not isinstance(outcome, tuple | list):

@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from lesson_lib._internal.parsing.listings import OUTCOME
-from lesson_lib._internal.parsing.validation import SUM_TOLERANCE
+from lesson_lib._internal.parsing.validation import OUTCOME, SUM_TOLERANCE
 from lesson_lib._internal.storage import Floats
 from lesson_lib.errors import ModelError
 

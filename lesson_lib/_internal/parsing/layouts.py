@@ -3,37 +3,50 @@
 A dense array comes out as `[s, a, s']`, and a sparse one as a CSR matrix with row s*A + a.
 """
 
-import os
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from lesson_lib._internal.parsing.validation import refuse
+from lesson_lib._internal.dicts import in_label_order
+from lesson_lib._internal.names import pair
+from lesson_lib._internal.parsing.validation import Place, require
 from lesson_lib._internal.storage import Flags, Integers, check_size, row_lengths
 from lesson_lib.errors import ModelError
 
-# The grader sets this environment variable, so that answers from before `axes` keep their marks.
-ASSUME_STATE_FIRST = "LESSON_LIB_ASSUME_STATE_FIRST"
+ORDERS = ("sat", "ast", "sta", "ats", "tsa", "tas")  # of state, action and target
 
 
 def state_first(P: Any, R: Any, allowed: Any, axes: str | None) -> tuple[Any, Any, Flags]:
     """P, R and `allowed`, with their shapes checked. Only `allowed` is sure to be a copy."""
-    if not (axes is None or (isinstance(axes, str) and axes in ("sat", "ast"))):
-        raise ValueError(
-            f"""axes must be "sat" for P[s, a, s'] or "ast" for P[a, s, s'], not {axes!r}."""
-        )
+    if not (axes is None or (isinstance(axes, str) and axes in ORDERS)):
+        raise ValueError(f"axes cannot be {axes!r}. {_choice(ORDERS, 'P')}")
     P, R = _as_arrays(P, "P", axes), _as_arrays(R, "R", axes)
-    action_first = axes == "ast" or isinstance(P, list)
-    S, A = _sizes(P, action_first)
+    order = axes or ("ast" if isinstance(P, list) else "sat")
+    S, A = _sizes(P, order)
     check_size(S, A, _n_stored(P))
-    allowed = _mask(allowed, S, A)
-    _check_reward_shape(R, S, A, action_first)
-    if axes is None and S == A and not os.environ.get(ASSUME_STATE_FIRST):
+    R = _shaped_rewards(R, S, A, order)
+    allowed = _mask(allowed, R, S, A)
+    if axes is None and S == A:
         _refuse_ambiguous(P, "P", allowed)
         if not is_sparse(P):  # one sparse matrix has rows s*A + a, and so says that s comes first
             _refuse_ambiguous(R, "R", allowed)
-    return _reordered(P, "P", A, action_first), _reordered(R, "R", A, action_first), allowed
+    return _reordered(P, "P", A, order), _reordered(R, "R", A, order), allowed
+
+
+def place_of_row(n_actions: int) -> Place:
+    return lambda row: pair(*divmod(int(row), n_actions))
+
+
+def _written(name: str, order: str) -> str:
+    """An array with its axes, such as P[a, s, s']."""
+    return f"{name}[{', '.join(order)}]".replace("t", "s'")
+
+
+def _choice(orders: Iterable[str], name: str) -> str:
+    options = (f'axes="{order}" if it is {_written(name, order)}' for order in orders)
+    return f"Pass {', or '.join(options)}."
 
 
 def is_sparse(array: Any) -> bool:
@@ -45,6 +58,7 @@ def real_numbers(array: Any, name: str) -> Any:
     """The input as a dense array of real numbers, not copied if it is one already."""
     if np.ma.is_masked(array):  # NumPy would hand over whatever lies under the mask
         array = array.astype(float).filled(np.nan)
+    array = in_label_order(array, name)
     with suppress(TypeError, ValueError, OverflowError):
         numbers = np.asarray(array)
         if numbers.dtype == object:  # fractions, for one
@@ -62,11 +76,10 @@ def _as_arrays(given: Any, name: str, axes: str | None) -> Any:
     objects = isinstance(given, np.ndarray) and given.dtype == object and given.ndim == 1
     if not ((objects or isinstance(given, list | tuple)) and any(map(is_sparse, given))):
         return real_numbers(given, name)
-    if axes == "sat":
+    if axes not in (None, "ast"):
         raise ModelError(
-            f"{name} is a list of sparse matrices, one for each action, so its axes are "
-            '"ast", not "sat". Pass axes="ast", and put the action first in any dense array of '
-            "three axes, with transpose(1, 0, 2)."
+            f"{name} is a list of sparse matrices, which is read as {name}[a][s, s'], not as "
+            f'{axes!r}. Pass axes="ast", and bring anything that is in another order to that one.'
         )
     matrices = [each if is_sparse(each) else real_numbers(each, name) for each in given]
     for a, matrix in enumerate(matrices):
@@ -78,32 +91,41 @@ def _as_arrays(given: Any, name: str, axes: str | None) -> Any:
     return matrices
 
 
-def _sizes(P: Any, action_first: bool) -> tuple[int, int]:
+def _sizes(P: Any, order: str) -> tuple[int, int]:
     """S and A."""
     if isinstance(P, list):
         return P[0].shape[0], len(P)
     shape = P.shape
-    if is_sparse(P):
-        if len(shape) != 2 or 0 in shape or shape[0] % shape[1]:
-            raise ModelError(
-                f"A sparse P must have shape (S*A, S), with a row for each state and action, "
-                f"but its shape is {shape}. If the axes are swapped, pass P.T."
-            )
+    if is_sparse(P) and len(shape) == 2 and 0 not in shape and shape[0] % shape[1] == 0:
         return shape[1], shape[0] // shape[1]
-    if len(shape) == 3 and 0 not in shape and shape[action_first] == shape[2]:
-        return shape[2], shape[not action_first]
-    hint = ""
-    if len(shape) == 3 and shape[not action_first] == shape[2]:
-        other, axes = ("s, a", "sat") if action_first else ("a, s", "ast")
-        hint = f""" Its axes look swapped, as in P[{other}, s']: pass axes="{axes}"."""
-    elif len(shape) == 3 and shape[0] == shape[1]:
-        order = (2, 0, 1) if action_first else (0, 2, 1)
-        hint = f" Its axes look swapped, as in P[s, s', a]: pass P.transpose{order}."
-    elif len(shape) == 2:
-        rows, sizes = ("a*S + s", "A, S") if action_first else ("s*A + a", "S, A")
-        hint = f" If its rows are {rows}, pass P.reshape({sizes}, S); A is 1 for a Markov chain."
-    wanted = "P[a, s, s'] of shape (A, S, S)" if action_first else "P[s, a, s'] of shape (S, A, S)"
-    raise ModelError(f"P must be {wanted}, not {shape}.{hint}")
+    is_cube = len(shape) == 3 and 0 not in shape and not is_sparse(P)
+    fitting = [o for o in ORDERS if is_cube and shape[o.index("s")] == shape[o.index("t")]]
+    if order in fitting:
+        return shape[order.index("s")], shape[order.index("a")]
+    wanted = (
+        "(S*A, S), with a row for each state and action" if is_sparse(P) else _written("P", order)
+    )
+    hint = f"Its axes look swapped. {_choice(fitting, 'P')}" if fitting else _flat_advice(P)
+    raise ModelError(f"P must be {wanted}, but its shape is {shape}. {hint}".strip())
+
+
+def _flat_advice(P: Any) -> str:
+    """What to pass for a matrix. Its shape does not tell its layout, so each step has an "if"."""
+    if len(P.shape) != 2 or 0 in P.shape or max(P.shape) % min(P.shape):
+        return ""
+    S, A = min(P.shape), max(P.shape) // min(P.shape)
+    if P.shape[1] > S:
+        block = f"P{'.tocsc()' * is_sparse(P)}[:, a * {S} : (a + 1) * {S}]"
+        return (
+            "If it has a block for each action, side by side, whose rows are the current states, "
+            f'pass `[{block} for a in range({A})]` with axes="ast". If their columns are, as in '
+            f"""MATLAB's MDPSolve, pass `[{block}.T for a in range({A})]` with axes="ast"."""
+        )
+    return (
+        f'If its rows are s*A + a, pass `P.reshape({S}, {A}, {S})` with axes="sat". If it has a '
+        f"block for each action, one above another, pass `P.reshape({A}, {S}, {S})` with "
+        'axes="ast".'
+    )
 
 
 def _n_stored(P: Any) -> int:
@@ -113,42 +135,44 @@ def _n_stored(P: Any) -> int:
     return P.nnz if is_sparse(P) else P.size
 
 
-def _mask(allowed: Any, n_states: int, n_actions: int) -> Flags:
-    if allowed is None:
-        return np.ones((n_states, n_actions), dtype=bool)
-    allowed = real_numbers(allowed, "allowed")
-    mask = allowed.astype(bool, order="C")
-    if mask.shape != (n_states, n_actions) or (allowed.dtype != bool and (mask != allowed).any()):
+def _shaped_rewards(R: Any, S: int, A: int, order: str) -> Any:
+    """A dense `R[s, a]`, or a reward for each transition as it was given."""
+    shape = (len(R), *R[0].shape) if isinstance(R, list) else R.shape
+    if shape in ((S,), (S, A)):
+        R = real_numbers(R.toarray() if is_sparse(R) else R, "R")
+        return np.broadcast_to(R.reshape(S, -1), (S, A))
+    axes = "ast" if isinstance(R, list) else order
+    full = (S * A, S) if is_sparse(R) else tuple(A if axis == "a" else S for axis in axes)
+    if shape != full:
+        swaps: dict[Any, str] = {(A, S): "R.T"}
+        if isinstance(R, np.ndarray) and order in ORDERS[:2]:
+            swaps[full[1], full[0], S] = "R.transpose(1, 0, 2)"
+        hint = f" Its axes look swapped: pass `{swaps[shape]}`." if shape in swaps else ""
         raise ModelError(
-            f"allowed[s, a] must hold True or False in shape {(n_states, n_actions)}; "
-            f"it has shape {allowed.shape} and type {allowed.dtype}."
+            f"R has shape {shape}, but P has {S} states and {A} actions. It must be R[s], R[s, a] "
+            f"of shape {(S, A)}, or {_written('R', axes)} of shape {full}.{hint}"
         )
+    return R
+
+
+def _mask(given: Any, R: Any, S: int, A: int) -> Flags:
+    """The actions that are allowed, and whose reward is not minus infinity."""
+    given = np.broadcast_to(True, (S, A)) if given is None else real_numbers(given, "allowed")
+    mask = given.astype(bool, order="C")
+    if mask.shape != (S, A) or (given.dtype != bool and (mask != given).any()):
+        raise ModelError(
+            f"allowed[s, a] must hold True or False in shape {(S, A)}; "
+            f"it has shape {given.shape} and type {given.dtype}."
+        )
+    if isinstance(R, np.ndarray) and R.ndim == 2:
+        mask &= np.not_equal(R, -np.inf)
     if not (mask.all() or mask.any(axis=1).all()):  # the first test is far quicker
         raise ModelError(
-            f"In this model state {mask.any(axis=1).argmin()} has no action allowed. Write a "
-            "terminal state as one action that returns to it with probability 1 and reward 0."
+            f"In this model state {mask.any(axis=1).argmin()} has no action allowed. If it is "
+            "terminal, give it one that returns to it with probability 1 and reward 0. If it must "
+            "never be reached, also forbid every action that can lead to it."
         )
     return mask
-
-
-def _check_reward_shape(R: Any, S: int, A: int, action_first: bool) -> None:
-    if not isinstance(R, np.ndarray):
-        shape = (len(R), *R[0].shape) if isinstance(R, list) else R.shape
-        if shape != ((A, S, S) if isinstance(R, list) else (S * A, S)):
-            raise ModelError(
-                f"R is sparse with shape {shape}. R must be one dense array R[s, a], or hold a "
-                f"reward for each transition: one matrix of shape {(S * A, S)}, or a list of {A} "
-                f"matrices of shape {(S, S)}."
-            )
-        return
-    full, swapped = ((A, S, S), (S, A, S)) if action_first else ((S, A, S), (A, S, S))
-    if R.shape not in ((S, A), full):
-        fix = {(A, S): "R.T", swapped: "R.transpose(1, 0, 2)"}.get(R.shape)
-        hint = f" Its axes look swapped: pass {fix}." if fix else ""
-        raise ModelError(
-            f"R has shape {R.shape}, but P has {S} states and {A} actions, so it must be "
-            f"R[s, a] of shape {(S, A)} or R[{'a, s' if action_first else 's, a'}, s'].{hint}"
-        )
 
 
 def _refuse_ambiguous(array: Any, name: str, allowed: Flags) -> None:
@@ -159,35 +183,34 @@ def _refuse_ambiguous(array: Any, name: str, allowed: Flags) -> None:
         if not np.array_equal(array[s, offered], array[offered, s], equal_nan=True):
             raise ModelError(
                 f"{name} has shape {array.shape}. With as many actions as states it can be read in "
-                f"""two ways, which differ. Pass axes="sat" if it is {name}[s, a, s'], or """
-                f"""axes="ast" if it is {name}[a, s, s'], as in pymdptoolbox."""
+                f"two ways or more, which differ. {_choice(ORDERS[:3], name)} The second is "
+                "pymdptoolbox's order, and the third R's and MATLAB's."
             )
 
 
-def _reordered(array: Any, name: str, A: int, action_first: bool) -> Any:
+def _reordered(array: Any, name: str, A: int, order: str) -> Any:
     if isinstance(array, np.ndarray):
-        return array.transpose(1, 0, 2) if action_first and array.ndim == 3 else array
+        return array.transpose([*map(order.index, "sat")]) if array.ndim == 3 else array
     if isinstance(array, list):
         from scipy.sparse import csr_array, vstack
 
         matrices = [csr_array(matrix) for matrix in array]
-        for a, matrix in enumerate(matrices):
-            check_row_starts(row_lengths(matrix), name, A, np.arange(matrix.shape[0]) * A + a)
+        check_row_starts(np.column_stack([*map(row_lengths, matrices)]), name, A)
         stacked = vstack(matrices, format="csr")
-    elif action_first:
-        stacked = array.tocsr()
-    else:
+    elif order == "sat":
         return array.tocsr()
-    order = np.arange(stacked.shape[0]).reshape(A, -1).T.ravel()  # a*S + s, at place s*A + a
-    check_row_starts(row_lengths(stacked)[order], name, A)
-    return stacked[order]
+    elif order == "ast":
+        stacked = array.tocsr()
+        check_row_starts(row_lengths(stacked).reshape(A, -1).T, name, A)
+    else:
+        raise ModelError(
+            f'{name} is one sparse matrix, so axes must be "sat" for rows s*A + a, or "ast" for '
+            f"rows a*S + s, not {order!r}."
+        )
+    return stacked[np.arange(stacked.shape[0]).reshape(A, -1).T.ravel()]  # a*S + s to s*A + a
 
 
-def check_row_starts(lengths: Integers, name: str, A: int, rows: Integers | None = None) -> None:
-    """SciPy trusts a CSR matrix's `indptr`, so check it before any use.
-
-    `lengths[i]` is the length of row i, or of row `rows[i]`, where row s*A + a is state s's.
-    """
-    if lengths.min() < 0:
-        row = lengths.argmin() if rows is None else rows[lengths.argmin()]
-        refuse(row, A, f"ends before it starts: {name}.indptr must never decrease.")
+def check_row_starts(lengths: Integers, name: str, A: int) -> None:
+    """SciPy trusts a CSR matrix's `indptr`, so check its rows' lengths before any use."""
+    fault = f"ends before it starts: {name}.indptr must never decrease."
+    require(lengths.ravel() >= 0, place_of_row(A), fault)

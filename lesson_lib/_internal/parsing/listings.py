@@ -4,22 +4,19 @@ States may differ widely in their numbers of actions. So the sums are made for t
 and only then spread over the S x A arrays.
 """
 
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple
 
 import numpy as np
 
 from lesson_lib._internal.names import Names
 from lesson_lib._internal.outcomes import TableOutcomes
-from lesson_lib._internal.parsing.rewards import zero_if_cancelled
-from lesson_lib._internal.parsing.terminals import Parsed, end_at_terminals
-from lesson_lib._internal.parsing.validation import SUM_TOLERANCE
+from lesson_lib._internal.parsing import validation
+from lesson_lib._internal.parsing.tidying import Parsed, end_at_terminals, zero_if_cancelled
 from lesson_lib._internal.storage import Flags, Floats, Integers, assemble
-from lesson_lib.errors import ModelError
 
-OUTCOME = "(probability, next_state, reward)"
-FIELDS = (
-    f"Each outcome is {OUTCOME}, with numbers for the probability and the reward. "
-    "With four fields it is (probability, next_state, reward, terminated), the last True or False."
+MISSING = (
+    f"outcome, check that each is in the order {validation.OUTCOME} or, with four fields, "
+    "(probability, next_state, reward, terminated), and leave out an action that is not on offer."
 )
 
 
@@ -29,7 +26,7 @@ class Listing(NamedTuple):
     rows: Integers  # s*A + a, for each pair
     counts: Integers  # how many outcomes each pair has
     probability: Floats
-    successor: Integers
+    successor: Integers  # -1 where the episode ends in no state
     reward: Floats
     terminated: Flags
 
@@ -58,45 +55,23 @@ def from_listing(listing: Listing, n_actions: int, names: Names) -> Parsed:
         table.ravel()[rows] = numbers
         return table
 
-    total = sums(p)
-    _check(listing, pair, total, n_actions, names)
+    def place(i: int) -> str:
+        return names.pair(*divmod(rows[i], n_actions))
+
+    validation.check_probabilities(p, lambda i: place(pair[i]))
+    validation.check_totals(total := sums(p), place, MISSING)
+    validation.check_rewards(np.isfinite(reward), lambda i: place(pair[i]))
     if (total != 1).any():
         p = p / total[pair]
     terms = p * reward
-    R = spread(zero_if_cancelled(sums(terms), sums(np.abs(terms, out=terms)), counts), float)
+    mean, size = sums(terms), sums(np.abs(terms, out=terms))
+    R = spread(zero_if_cancelled(mean, size, counts), float)
     allowed = spread(True, bool)
     ends = spread(np.bincount(pair[terminated], p[terminated], len(rows)), float)
     starts = np.zeros(allowed.size + 1, dtype=np.int32)
     starts[1:][rows] = counts
     starts.cumsum(out=starts)
-    P = assemble(starts.copy(), successor.copy(), np.where(terminated, 0.0, p), shape[0])
-    end_at_terminals(P, R, allowed, ends)
+    P = assemble(starts.copy(), successor.clip(min=0), np.where(terminated, 0.0, p), shape[0])
+    end_at_terminals(P, spread(size, float), allowed, ends)  # a fair bet is not nothing
     outcomes = TableOutcomes(starts, p, successor, reward, terminated)
     return Parsed((P, R, allowed, ends), {"outcomes": outcomes, "names": names})
-
-
-def _check(listing: Listing, pair: Integers, total: Floats, n_actions: int, names: Names) -> None:
-    """Each pair's probabilities must be a distribution, and its rewards finite."""
-
-    def refuse(i: int | np.integer, fault: str) -> NoReturn:
-        raise ModelError(f"In {names.pair(*divmod(listing.rows[i], n_actions))} {fault}")
-
-    p = listing.probability
-    if not (fine := (p >= 0) & (p < np.inf)).all():
-        first = p[fine.argmin()]
-        kind = "negative" if first < 0 else "not finite"
-        fault = f"has a probability that is {kind}: {first}. Each must lie between 0 and 1."
-        refuse(pair[fine.argmin()], fault)
-    if not (fine := np.abs(total - 1) <= SUM_TOLERANCE).all():
-        refuse(
-            fine.argmin(),
-            f"sums to {total[fine.argmin()]:.9g}, but its probabilities must sum to 1. Add any "
-            f"missing outcome, check that each is in the order {OUTCOME}, and leave out an "
-            "action that the state does not offer.",
-        )
-    if not (fine := np.isfinite(listing.reward)).all():
-        refuse(
-            pair[fine.argmin()],
-            "has a reward that is NaN or infinite. Rewards must be finite: to forbid an action, "
-            "leave it out.",
-        )

@@ -1,23 +1,25 @@
 """Read a model whose states and actions have names: from its rules, or from a table."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from itertools import chain, compress, groupby, islice
+from itertools import chain, groupby, islice
 from numbers import Integral
-from operator import ne
 from typing import Any
 
 import numpy as np
 
 from lesson_lib._internal.arguments import as_count
+from lesson_lib._internal.dicts import by_labels
 from lesson_lib._internal.names import Names, shown
 from lesson_lib._internal.parsing import exploring
 from lesson_lib._internal.parsing.exploring import COLUMNS, END, UNHASHABLE, Explorer, is_hashable
 from lesson_lib._internal.parsing.listings import Listing, from_listing
-from lesson_lib._internal.parsing.terminals import Parsed
-from lesson_lib._internal.parsing.validation import SUM_TOLERANCE
+from lesson_lib._internal.parsing.tidying import Parsed
+from lesson_lib._internal.parsing.twins import refuse_twins
+from lesson_lib._internal.parsing.validation import ROUNDING, SUM_TOLERANCE
 from lesson_lib._internal.storage import ALWAYS_DENSE, MAX_TRANSITIONS, Integers, check_size
 from lesson_lib.errors import ModelError
 
+LIST = " A dict or a Series is read as {state: probability}. For equal chances, list the states."
 NONE_IS_NO_STATE = "None cannot be a state, because as a next state it ends the episode."
 
 
@@ -47,6 +49,7 @@ def read_rules(
 
 def read_starts(starts: Any, most: int) -> dict[Hashable, float]:
     """The probability of each start, from a list of states or a dict."""
+    starts = by_labels(starts)
     ambiguous = isinstance(starts, tuple | frozenset)  # one state, or a collection of them?
     if ambiguous or isinstance(starts, str | bytes) or not isinstance(starts, Iterable):
         several = " For several, write list(...) round them." if ambiguous else ""
@@ -72,12 +75,14 @@ def read_starts(starts: Any, most: int) -> dict[Hashable, float]:
     if None in chances:
         raise ModelError(NONE_IS_NO_STATE)
     for state, p in chances.items():
-        if not (exploring.is_number(p) and 0 <= p < np.inf):
-            raise ModelError(f"The start {shown(state)} has {shown(p)} for its probability.")
+        if not (exploring.is_number(p) and -ROUNDING <= p < np.inf):
+            raise ModelError(f"The start {shown(state)} has {shown(p)} for its probability.{LIST}")
     total = float(sum(map(float, chances.values())))
     if abs(total - 1) > SUM_TOLERANCE:
-        raise ModelError(f"The probabilities in starts sum to {total:.9g}, but must sum to 1.")
-    return {state: float(p) / total for state, p in chances.items()}
+        raise ModelError(
+            f"The probabilities in starts sum to {total:.9g}, but must sum to 1.{LIST}"
+        )
+    return {state: max(float(p), 0) / total for state, p in chances.items()}
 
 
 def read_explored(explorer: Explorer) -> Parsed:
@@ -85,8 +90,8 @@ def read_explored(explorer: Explorer) -> Parsed:
     states, menus = explorer.states, explorer.menus
     last = _number_last_states(explorer)
     kinds = set(map(type, states))
-    if not kinds <= {int, str, tuple}:
-        _refuse_nan(states)
+    if not kinds <= {int, str}:
+        refuse_twins(states)
     S = len(states)
     sizes = np.fromiter(map(len, menus), np.intp, S)
     n_actions, columns, action_names = _columns(menus, sizes)
@@ -101,14 +106,19 @@ def read_explored(explorer: Explorer) -> Parsed:
     owner = np.concatenate([np.arange(S).repeat(sizes), idle])
     terminated = successor < 0
     at = np.flatnonzero(terminated)
-    own_state = owner[np.searchsorted(counts.cumsum(), at, "right")]
-    successor[at] = np.where(successor[at] == END, own_state, last[END - successor[at]])
+    successor[at] = last[END - successor[at]]
 
     own = _own_numbers(states, kinds)
     if own is not None and (own[1:] < own[:-1]).any():
         states, action_names = _moved(states, own), _moved(action_names, own).tolist()
-        owner, successor = own[owner], own.astype(np.int32)[successor]
-    names = Names(range(S) if own is not None and kinds == {int} else tuple(states), action_names)
+        owner, successor = own[owner], np.append(own, END).astype(np.int32)[successor]
+    names = Names(tuple(states), action_names)
+    if own is not None and _are_plain_integers(kinds):
+        first = action_names[0]
+        numbered = first == tuple(range(n_actions)) and _are_plain_integers(map(type, first))
+        names = Names(
+            range(S), None if numbered and action_names.count(first) == S else action_names
+        )
     rows = owner * n_actions + np.concatenate([columns, np.zeros_like(idle)])
     return from_listing(Listing(rows, counts, p, successor, reward, terminated), n_actions, names)
 
@@ -130,9 +140,9 @@ def _number_last_states(explorer: Explorer) -> Integers:
     return np.array([explorer.numbers[state] for state in explorer.last_states])
 
 
-def _refuse_nan(states: list[Any]) -> None:
-    for state in compress(states, map(ne, states, states)):
-        raise ModelError(f"{shown(state)} cannot be a state, because it does not equal itself.")
+def _are_plain_integers(kinds: Iterable[type]) -> bool:
+    """True, and the members of an IntEnum, are numbers too, but are worth keeping as names."""
+    return all(kind is int or issubclass(kind, np.integer) for kind in kinds)
 
 
 def _own_numbers(states: list[Any], kinds: set[type]) -> Integers | None:

@@ -1,48 +1,44 @@
-"""Checks on a model. Each names the first state and action that fail it."""
+"""The checks on a model's numbers, whatever form it came in. Each names the first fault."""
 
-from typing import NoReturn, SupportsInt
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from lesson_lib._internal.storage import Flags, Floats, Integers
+from lesson_lib._internal.storage import Flags, Floats
 from lesson_lib.errors import ModelError
 
 SUM_TOLERANCE = 1e-6  # loose enough for float32, whose last digit is worth 1e-7
+ROUNDING = 1e-12  # a probability this little below 0, such as 1 - 0.9 - 0.1, is 0
+OUTCOME = "(probability, next_state, reward)"
+
+Place = Callable[[int], str]  # the state and action that entry i belongs to, in words
 
 
-def refuse(row: SupportsInt, n_actions: int, fault: str) -> NoReturn:
-    """Raise the error for a fault in row s*A + a."""
-    s, a = divmod(int(row), n_actions)
-    raise ModelError(f"In state {s}, action {a} {fault}")
+def require(fine: Flags, place: Place, fault: str, numbers: Any = None) -> None:
+    """Raise for the first entry that is not fine. `fault` may have a {} for its number."""
+    if not fine.all():
+        i = int(fine.argmin())
+        raise ModelError(f"In {place(i)} {fault.format(numbers is None or numbers[i])}")
 
 
-def check_probabilities(row: Integers, p: Floats, n_actions: int) -> None:
-    """Each outcome's probability must be finite, and at least 0."""
-    bad = ~((p >= 0) & (p < np.inf))
-    if bad.any():
-        first = p[bad.argmax()]
-        kind = "negative" if first < 0 else "not finite"
-        fault = f"has a probability that is {kind}: {first}. Each must lie between 0 and 1."
-        refuse(row[bad.argmax()], n_actions, fault)
+def check_probabilities(p: Floats, place: Place, rounding: float = ROUNDING) -> None:
+    """Each probability must be finite and, but for rounding, at least 0."""
+    for kind, fine in ("not finite", np.isfinite(p)), ("negative", p >= -rounding):
+        fault = f"has a probability that is {kind}: {{}}. Each must lie between 0 and 1."
+        require(fine, place, fault, p)
 
 
-def check_totals(total: Floats, allowed: Flags, tolerance: Floats | float = SUM_TOLERANCE) -> None:
-    """The probabilities of each allowed action must sum to 1."""
-    bad = ((total < 1 - tolerance) | (total > 1 + tolerance)) & allowed.ravel()
-    if bad.any():
-        fault = (
-            f"sums to {total[bad.argmax()]:.9g}, but its probabilities must sum to 1. Add any "
-            "missing outcome and check the order of the axes; leave out an action that the state "
-            "does not offer, or mark it False in `allowed`."
-        )
-        refuse(bad.argmax(), allowed.shape[1], fault)
+def check_totals(total: Floats, place: Place, advice: str, tolerance: Any = SUM_TOLERANCE) -> None:
+    """The probabilities of each action must sum to 1."""
+    fault = f"sums to {{:.9g}}, but its probabilities must sum to 1. Add any missing {advice}"
+    require((total >= 1 - tolerance) & (total <= 1 + tolerance), place, fault, total)
 
 
-def check_rewards(not_finite: Flags) -> None:
-    """No state and action may be marked as having a reward that is not finite."""
-    if not_finite.any():
-        fault = (
-            "has a reward that is NaN or infinite. Rewards must be finite: to forbid an action, "
-            "leave it out of the table or mark it False in `allowed`."
-        )
-        refuse(not_finite.argmax(), not_finite.shape[1], fault)
+def check_rewards(finite: Flags, place: Place) -> None:
+    """Each reward must be a finite number."""
+    fault = (
+        "has a reward that is NaN or infinite. To forbid an action, leave it out of a table or "
+        "rules. With arrays, mark it False in `allowed`, or make R[s, a] minus infinity."
+    )
+    require(finite.ravel(), place, fault)

@@ -1,0 +1,102 @@
+"""Group rows of (state, action, probability, next_state, reward) into a table."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from typing import Any
+
+from lesson_lib._internal.dicts import is_pandas
+from lesson_lib._internal.names import listed, shown
+from lesson_lib._internal.parsing.tables import Table
+from lesson_lib.errors import ModelError
+
+FIELDS = ("state", "action", "probability", "next_state", "reward")
+ROW = (
+    f"Each row is ({', '.join(FIELDS)}), with hashable names, and numbers for the probability and "
+    "the reward. Only next_state may be empty. If pandas took a name such as None or NA for an "
+    "empty cell, read the file with keep_default_na=False."
+)
+
+
+def table_of_rows(rows: Any) -> Table:
+    """The table that the rows describe. A state with no row of its own is terminal."""
+    if is_pandas(rows) and rows.ndim == 2:
+        rows = _from_frame(rows)
+    if isinstance(rows, str | bytes | Mapping) or not isinstance(rows, Iterable):
+        raise ModelError(
+            "from_rows takes a list of rows, or a DataFrame such as pd.read_csv(path)."
+        )
+    table: Table = {}
+    successors = {}
+    for number, row in enumerate(rows, start=1):
+        try:
+            fields = [row[key] for key in _keys(row)] if isinstance(row, dict) else row
+            state, action, p, successor, reward, *terminated = fields
+            if p in (None, "") and all(field in (None, "") for field in fields[1:]):
+                if state not in (None, ""):
+                    table.setdefault(state, {})
+                continue
+            if state in (None, "") or action in (None, ""):
+                raise ValueError
+            successor = None if successor == "" else successor
+            successors[successor] = number
+            outcome = float(p), successor, float(reward), *terminated
+            table.setdefault(state, {}).setdefault(action, []).append(outcome)
+        except (TypeError, ValueError) as error:
+            if isinstance(error, ModelError):
+                raise
+            raise ModelError(f"Row {number} is {shown(row)}. {ROW}") from None
+    if not table:
+        raise ModelError(f"There are no rows. {ROW}")
+    terminal = {
+        state: n for state, n in successors.items() if not (state is None or state in table)
+    }
+    _refuse_misspelt(terminal, table)
+    return table | {state: {} for state in terminal}
+
+
+def _keys(header: Iterable[Any]) -> list[Any]:
+    """The names of the columns that hold the fields, as this header spells them."""
+    spelt = {str(key).strip().lower().replace(" ", "_"): key for key in header}
+    if missing := [field for field in FIELDS if field not in spelt]:
+        raise ModelError(
+            f"There is no column {listed(missing)}, only {listed(header)}. Rename the columns to "
+            f"{', '.join(FIELDS)}. If they came from a file, check its separator and header line."
+        )
+    return [spelt[field] for field in (*FIELDS, "terminated") if field in spelt]
+
+
+def _from_frame(frame: Any) -> Iterable[tuple[Any, ...]]:
+    """A DataFrame's rows, with None for an empty cell and no spaces round a word."""
+    frame = frame.reset_index() if set(frame.index.names) & set(FIELDS) else frame
+    cells = frame[_keys(frame.columns)].convert_dtypes().astype(object)
+    columns = cells.where(cells.notna(), None).to_numpy().T.tolist()
+    state, action, p, successor, *rest = (
+        [cell.strip() if type(cell) is str else cell for cell in column] for column in columns
+    )
+    # One word among numbers, such as "end", makes pandas read that whole column as text.
+    known = {str(name): name for name in set(state) - {None}}
+    successor = [known.get(str(name), name) for name in successor]
+    return zip(state, action, p, successor, *rest, strict=True)
+
+
+def _refuse_misspelt(terminal: dict[Any, int], table: Table) -> None:
+    """A slip in a next state would quietly make a terminal state, so refuse a likely one."""
+
+    def spelling(state: Any) -> tuple[tuple[str, ...], str]:
+        text = str(state).strip().lower()
+        return (text[:1], *re.findall(r"-?\d+", text)), text  # "day 9" is no slip for "day 8"
+
+    alike: dict[tuple[str, ...], dict[str, Any]] = defaultdict(dict)
+    for state in table if terminal else ():
+        group, text = spelling(state)
+        alike[group][text] = state
+    for state, number in terminal.items():
+        group, text = spelling(state)
+        for close in get_close_matches(text, alike[group], n=1, cutoff=0.75):
+            raise ModelError(
+                f"Row {number} leads to {shown(state)}, which has no rows. Is it a slip for "
+                f"{shown(alike[group][close])}? If it is a terminal state, add a row with that "
+                "state and None, or an empty cell, in every other field."
+            )

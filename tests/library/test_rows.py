@@ -1,0 +1,81 @@
+"""Rows, as tuples, as dicts and as pandas reads them from a file."""
+
+import csv
+from io import StringIO
+
+import pandas as pd
+import pytest
+
+from lesson_lib import MDP, ModelError, solve
+
+CAR = """state,action,probability,next_state,reward
+cool,slow,1,cool,1
+cool,fast,0.5,cool,2
+warm,fast,1,wrecked,-10
+cool,fast,0.5,warm,2
+warm,slow,0.5,cool,1
+warm,slow,0.5,warm,1
+"""
+
+
+def frame(text, **options):
+    return pd.read_csv(StringIO(text), **options)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        lambda: frame(CAR),
+        lambda: frame(CAR).iloc[::-1, ::-1].assign(note="anything"),
+        lambda: frame(CAR).set_index(["state", "action"]),
+        lambda: frame(CAR, dtype="category"),
+        lambda: frame(CAR).itertuples(index=False),
+        lambda: frame(CAR).to_numpy(),
+        lambda: csv.DictReader(StringIO(CAR)),
+        lambda: frame(CAR.replace(",", ", ").replace("next_state", "Next State")),
+        lambda: frame(CAR.replace("wrecked", "") + ",,,,\n"),
+        lambda: frame(CAR.replace("wrecked", "worm") + "worm,,,,\n"),
+        lambda: frame(CAR.replace("wrecked", "cool")).assign(terminated=lambda f: f.reward < 0),
+    ],
+)
+def test_the_racing_car(rows):
+    best = solve(MDP.from_rows(rows()), 0.5)
+    assert [best.value("cool"), best.value("warm")] == pytest.approx([3.5, 2.5])
+    assert best.action_values[best.mdp.index("warm")].min() == -10
+
+
+@pytest.mark.parametrize(
+    ("last", "states"), [("", [0, 1]), ("2", [0, 1, 2]), ("out", [0, 1, "out"])]
+)
+def test_numbers_stay_numbers_whatever_else_is_in_their_column(last, states):
+    mdp = MDP.from_rows(frame(f"{CAR.split()[0]}\n0,0,1,1,3\n1,0,1,{last},4\n,,,,\n"))
+    assert [(s, type(s)) for s in mdp.states] == [(s, type(s)) for s in states]
+    assert solve(mdp, 1).value(0) == pytest.approx(7)
+
+
+def test_a_numbered_name_is_no_slip_for_its_neighbour():
+    assert MDP.from_rows([("day 10", "wait", 1, "day 11", 0)]).states == ("day 10", "day 11")
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        (frame(CAR.replace("0.5,warm,2", "0.5,Warm,2")), "Row 4 leads to 'Warm'.* for 'warm'"),
+        (frame(CAR.replace("0.5,warm,2", "0.5,wram,2")), "Row 4 leads to 'wram'.* for 'warm'"),
+        ([(1, "go", 1, "1", 0)], "leads to '1'.* for 1"),
+        (frame(CAR.replace(",", ";")), "no column 'state'.*separator"),
+        (frame(CAR.replace("reward", "cost")), "no column 'reward', only .*'cost'"),
+        (frame(CAR.replace("-10", "")), r"Row 3 is \('warm', 'fast', 1.0, 'wrecked', None\)"),
+        (frame(CAR.replace("0.5", "50%")), "Row 2 .*numbers for the probability"),
+        (frame(CAR.replace("slow", "None")), "Row 1 .*keep_default_na=False"),
+        (frame(CAR + "cool,slow,1,cool,1\n"), "state 'cool', action 'slow' sums to 2"),
+        (frame(CAR)[:0], "no rows"),
+        ([("a", "go", "b", 1, 0)], "Row 1 .*Each row is"),
+        ([("a", "go", 1, "b")], "Row 1 .*Each row is"),
+        ([("a", "go", 1, ["b"], 0)], "Row 1 .*hashable"),
+        ("car.csv", "pd.read_csv"),
+    ],
+)
+def test_bad_rows(rows, message):
+    with pytest.raises(ModelError, match=message):
+        MDP.from_rows(rows)
