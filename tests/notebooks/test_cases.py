@@ -17,7 +17,12 @@ def numbers_after(words):
 
 
 @pytest.mark.parametrize(
-    ("model", "check"), [("Solver:", "By hand:"), ("From the model:", "From the equation:")]
+    ("model", "check"),
+    [
+        ("Solver:", "By hand:"),
+        ("From the model:", "From the equation:"),
+        ("day in the model:", "from one cycle:"),
+    ],
 )
 def test_an_exact_check_gives_the_same_number(model, check):
     assert numbers_after(model) == numbers_after(check) != []
