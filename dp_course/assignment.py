@@ -3,7 +3,8 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, fields, replace
-from datetime import datetime
+from datetime import datetime, timedelta
+from math import ceil
 from pathlib import Path
 from typing import Any, Self
 
@@ -27,6 +28,15 @@ class LateRule:
     grace_minutes: float = 0
     max_days: int | None = None
 
+    def days_late(self, handed_in: datetime, due: datetime) -> int:
+        """The periods of 24 hours that have begun since the grace ended."""
+        late = handed_in - due - timedelta(minutes=self.grace_minutes)
+        return max(0, ceil(late / timedelta(days=1)))
+
+    def percent(self, days: int) -> float:
+        is_too_late = self.max_days is not None and days > self.max_days
+        return 100 if is_too_late else min(100, days * self.percent_per_day)
+
 
 @dataclass(frozen=True)
 class Assignment:
@@ -37,11 +47,6 @@ class Assignment:
     due: datetime | None = None  # always with its offset from UTC
     late: LateRule | None = None  # only with `due`
     own: OwnExercises | None = None
-
-    @classmethod
-    def of(cls, course: Course) -> Self:
-        """The exercises that are set in `course`, with no due date."""
-        return cls(course.title, {name: each.points for name, each in course.exercises.items()})
 
     def course(self) -> Course:
         course = course_with(self.own) if self.own else whole_course()

@@ -8,7 +8,6 @@ import re
 from functools import cache
 from importlib import import_module
 
-from dp_course.checks.editions import FIRST_EDITION
 from dp_course.files import MATERIAL
 from dp_course.spec.course import Chapter, Course, read_chapter
 
@@ -18,11 +17,6 @@ def whole_course() -> Course:
     """Our own chapters, with every exercise set for its default points."""
     packages = sorted(module.name for module in pkgutil.iter_modules(__path__))
     return Course.of(chapter(name[2:]) for name in packages if re.match(r"ch\d\d", name))
-
-
-def later_exercises() -> list[str]:
-    """Those that a learner's notebooks may lack."""
-    return [name for name in whole_course().known if name not in FIRST_EDITION]
 
 
 def chapter(name: str) -> Chapter:

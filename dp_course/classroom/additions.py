@@ -1,85 +1,87 @@
-"""Put newly marked work among earlier results, and say what that changed."""
+"""Enter work in the ledger, with what is known of when it came. Nothing is ever taken out."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
+from pathlib import Path
 
-from dp_course import __version__
+from dp_course.classroom.adjustments import ADJUSTMENTS
 from dp_course.classroom.handins import HandIn
-from dp_course.classroom.record import Run
-from dp_course.classroom.record_v1 import NO_DIGEST
-from dp_course.classroom.results import Arrival, Result, format_score
+from dp_course.classroom.ledger import Came, Entry, Ledger
+from dp_course.classroom.old_formats import NO_DIGEST, old_digest
+from dp_course.classroom.results import page_for, rescaled
+from dp_course.classroom.work import keep, read_work
 from dp_course.files import Refused
 
 
-def merge(run: Run, marked: Sequence[Result]) -> list[Result]:
-    """Put `marked` into the run, each in the place of the same work. Return those that are new."""
-
-    def likeness(result: Result) -> object:  # all that format 1 tells of the work
-        return result.handin.files, *sorted((k, mark.score) for k, mark in result.marks.items())
-
-    places = {
-        likeness(each) if each.handin.digest.startswith(NO_DIGEST) else each.handin.digest: at
-        for at, each in enumerate(run.results)
-    }
-    new = []
-    for result in marked:
-        at = places.get(result.handin.digest, places.get(likeness(result)))
-        if at is not None and run.results[at].student == result.student:
-            old, run.results[at] = run.results[at], result
-            result.page, result.written = old.page, old.written
-            result.handin.seconds_late = old.handin.seconds_late
-            if old.handin.digest in run.arrivals:
-                run.arrivals[result.handin.digest] = run.arrivals.pop(old.handin.digest)
-        else:
-            new.append(result)
-    run.results += new
-    return new
+def enter(ledger: Ledger, handin: HandIn, folder: Path, came: Came) -> Entry:
+    """The entry for this learner's code: a new one, unless the ledger has it."""
+    work, person, entries = read_work(handin), ledger.roster.person, ledger.entries.values()
+    digests = [work.digest] if all(e.work for e in entries) else [work.digest, old_digest(handin)]
+    same = (e for e in entries if e.digest in digests and person(e.owner) == person(handin.owner))
+    if not (entry := min(same, key=lambda each: each.work, default=None)):
+        page = page_for(handin.owner, [each.page for each in entries])
+        number, came = max(ledger.entries, default=0) + 1, "late" if handin.late else came
+        entry = Entry(number, handin.owner, page, handin.files, [*handin.parts], came, ledger.seed)
+    if not (folder / entry.work).is_file():
+        keep(work, folder / (name := f"work/{Path(entry.page).stem}-{work.digest[:8]}.zip"))
+        facts = {"source": handin.source, "digest": work.digest, "problems": work.problems}
+        entry = ledger.amend(entry, work=name, **facts)
+    is_on_time = handin.owner.platform == "canvas" and not handin.late
+    return ledger.amend(entry, came=0) if is_on_time and not entry.is_dated else entry
 
 
-def carry_over(replaced: Sequence[Result], marked: Sequence[Result]) -> None:
-    """In a regrade, the same work is as late as it was, and its earlier total is still known."""
-    earlier = {each.handin.digest: each for each in replaced}
-    for result in marked:
-        if old := earlier.get(result.handin.digest):
-            result.handin.seconds_late, result.handin.late = (
-                old.handin.seconds_late,
-                old.handin.late,
+def take_place(ledger: Ledger, number: int) -> int:
+    """Format 1 had no digests: marked work is the same if its owner, files and marks are."""
+    new = ledger.entries[number]
+    for old in (each for each in ledger.entries.values() if each.digest.startswith(NO_DIGEST)):
+        both = [(old.marks[name], new.marks[name]) for name in old.marks if name in new.marks]
+        is_alike = all(rescaled(was, now.max_score).score == now.score for was, now in both)
+        if is_alike and (old.owner, old.files) == (new.owner, new.files):
+            del ledger.entries[number]
+            return ledger.amend(new, number=old.number, page=old.page, came=old.came).number
+    return number
+
+
+def read_worksheet(ledger: Ledger, given: Collection[int]) -> Iterator[str]:
+    """Moodle's row dates one upload: the learner's latest when it was written. Yield doubts."""
+    uploads = defaultdict(list)
+    for entry in [each for each in ledger.entries.values() if each.owner.platform == "moodle"]:
+        if len(rows := ledger.roster.find(entry.owner)) == 1 and rows[0].status:
+            came = "unknown" if entry.came == "assumed" else entry.came
+            uploads[rows[0].owner].append(ledger.amend(entry, came=came))
+    for row in ledger.roster.learners:
+        if not (own := uploads[row.owner]) or (late := row.seconds_late) is None:
+            continue
+        seen = [e for e in own if (row.stamp in e.stamps if e.stamps else e.came == late)]
+        shown = [entry for entry in own if entry.number in given]
+        undated = [entry for entry in shown or own if not entry.is_dated]
+        stamps = [row.stamp] if row.stamp else []
+        if seen:  # so it says nothing of newer work. An extension in Moodle makes it less late.
+            if isinstance(seen[0].came, int):
+                ledger.amend(seen[0], came=min(seen[0].came, late))
+        elif len(undated) == 1 and (shown or undated == own[-1:]):
+            ledger.amend(undated[0], came=late, stamps=stamps)
+        elif len(shown) == 1:
+            ledger.amend(shown[0], stamps=[*shown[0].stamps, *stamps])
+            if late and shown[0].stamps:
+                yield f"{row.owner.name} has a late upload, but no new code, so the time stands."
+
+
+def give_time(
+    ledger: Ledger, given: Mapping[int, HandIn], new: Sequence[int], time: datetime
+) -> Iterator[str]:
+    """Apply --handed-in to the work that lacks a time, or to the one file that is given again."""
+    entries = [ledger.entries[number] for number in new or given]
+    if len(given) > 1:
+        entries = [e for e in entries if e.came == "unknown" or (new and not e.is_dated)]
+        if not entries:
+            raise Refused("All of this work has a time. To change one, give one submission alone.")
+    for entry in entries:
+        if entry.source == given[entry.number].source or entry.came in ("late", "unknown"):
+            ledger.amend(entry, came=time)
+        else:  # sending the same code again must not make it late
+            yield (
+                f"That is the code of submission {entry.number}, which keeps its time. To change "
+                f"the time, give `handed_in` under {entry.described} in {ADJUSTMENTS}."
             )
-            result.written = old.written
-
-
-def note_arrivals(
-    run: Run, new: Sequence[Result], given: Sequence[HandIn], handed_in: datetime | None
-) -> None:
-    """Remember what was added, and when it came. The same file again only gets its time."""
-    if handed_in and not new and len(given) > 1:
-        raise Refused("None of this work is new. To change a time, give one submission alone.")
-    for handin in [result.handin for result in new] or (given if handed_in else []):
-        arrival = run.arrivals.setdefault(handin.digest, Arrival.of(handin))
-        arrival.added |= bool(new)
-        is_on_time = handin.platform == "canvas" and not handin.late and len(given) > 1
-        if handed_in and not is_on_time:
-            arrival.handed_in = handed_in
-
-
-def changed_totals(results: Iterable[Result]) -> Iterator[str]:
-    for result in results:
-        now, before = format_score(result.total) or "no total", result.written.get("total")
-        remarks = f" ({'; '.join(result.remarks)})" if result.remarks else ""
-        if before is None:
-            yield f"Added {result.student}: {now}{remarks}."
-        elif before != result.cells["total"]:
-            yield f"{result.student} had {before or 'no total'}, and now has {now}{remarks}."
-
-
-def regraded(results: Sequence[Result]) -> list[str]:
-    return list(changed_totals(result for result in results if result.written))
-
-
-def changes(run: Run, results: Sequence[Result], new: Sequence[Result], given: int) -> list[str]:
-    lines = list(changed_totals(results))
-    if given > len(new):
-        lines.append(f"Already in the results: {given - len(new)} of the {given} submissions.")
-    if new and run.version != __version__:
-        lines.append(f"The rest were marked by dp-course {run.version}, and this is {__version__}.")
-    return lines or ["No total has changed."]

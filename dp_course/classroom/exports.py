@@ -1,4 +1,4 @@
-"""Read the instructor's own Canvas gradebook or Moodle grading worksheet."""
+"""Read tables of grades: a Canvas gradebook, a Moodle grading worksheet, or our own."""
 
 import csv
 import io
@@ -6,9 +6,11 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from dp_course.files import Refused
 
+GRADES = "grades.csv"
 MAX_BYTES = 50 * 2**20
 MAX_PREAMBLE = 20  # rows above the header
 PARTICIPANT = re.compile(r"(\D+?)\s*(\d+)")  # "Participant 123", in any language
@@ -18,13 +20,25 @@ DURATION = rf"(\d+) ({'|'.join(SECONDS)})s? "
 Rows = list[list[str]]
 
 
-@dataclass(frozen=True)
-class Learner:
-    row: list[str]  # the row of the export itself
-    id: str
+class Owner(NamedTuple):
     name: str
+    platform: str = ""  # "canvas" or "moodle", which gave the `id`
+    id: str = ""
+
+
+class Learner(NamedTuple):
+    owner: Owner
     logins: Sequence[str]
-    seconds_late: int | None = None  # if the export says
+    row: Sequence[str] = ()  # of the export itself
+    status: str = ""  # of their latest upload, if Moodle gives it in English
+    stamp: str = ""  # when Moodle says that it was last changed, in no known zone
+
+    @property
+    def seconds_late(self) -> int | None:
+        """Read "Submitted for grading - 1 day 2 hours late", in which Moodle has rounded down."""
+        if late := re.search(rf"(?:{DURATION})+late\b", self.status):
+            return 1 + sum(int(n) * SECONDS[unit] for n, unit in re.findall(DURATION, late[0]))
+        return 0 if self.status.startswith(("submitted", "draft")) else None
 
 
 @dataclass(frozen=True)
@@ -37,6 +51,13 @@ class Export:
     maximum: str  # of that column, as the platform wrote it
     typed: Sequence[int]  # columns of text that learners can choose
     delimiter: str
+
+    def __post_init__(self) -> None:
+        if not points(self.maximum) > 0:
+            raise Refused(
+                f"In {self.path}, the maximum for {self.rows[0][self.column]!r} is "
+                f"{self.maximum!r}. Marks are scaled to it, so it must be a plain number above 0."
+            )
 
 
 def plain(heading: str) -> str:
@@ -92,15 +113,6 @@ def points(maximum: str) -> float:
     return float(re.sub(r"\D", "", found[1]) + "." + (found[2] or "0"))
 
 
-def validated(export: Export) -> Export:
-    if not points(export.maximum) > 0:
-        raise Refused(
-            f"In {export.path}, the maximum for {export.rows[0][export.column]!r} is "
-            f"{export.maximum!r}. Marks are scaled to it, so it must be a plain number above 0."
-        )
-    return export
-
-
 def read_canvas(path: Path, column: str = "") -> Export:
     def is_header(rows: Rows) -> bool:
         first = list(map(plain, rows[0][:3]))
@@ -115,27 +127,13 @@ def read_canvas(path: Path, column: str = "") -> Export:
     if not possible:
         raise Refused(f"{path} has no Points Possible row, which marks are scaled to.")
     logins = [at for at, heading in enumerate(header) if heading.startswith("sis ")]
-    learners = [
-        Learner(
-            row,
-            row[ids].strip().removesuffix(".0"),
-            ", ".join(row[:ids]),
-            [row[at] for at in logins],
-        )
-        for row in rows[1:]
-        if row is not possible and any(cell.strip() for cell in row[: ids + 1])
-    ]
+    learners = []
+    for row in rows[1:]:
+        if row is not possible and any(cell.strip() for cell in row[: ids + 1]):
+            owner = Owner(", ".join(row[:ids]), "canvas", row[ids].strip().removesuffix(".0"))
+            learners.append(Learner(owner, [row[at] for at in logins], row))
     delimiter = delimiter.replace("\t", ",")  # Canvas reads commas and semicolons
-    export = Export(path, "canvas", rows, learners, chosen, possible[chosen], range(ids), delimiter)
-    return validated(export)
-
-
-def seconds_late(status: str) -> int:
-    """Read "Submitted for grading - 1 day 2 hours late", in which Moodle has rounded down."""
-    late = re.search(rf"(?:{DURATION})+late\b", " ".join(status.split()))
-    return (
-        1 + sum(int(n) * SECONDS[unit] for n, unit in re.findall(DURATION, late[0])) if late else 0
-    )
+    return Export(path, "canvas", rows, learners, chosen, possible[chosen], range(ids), delimiter)
 
 
 def read_moodle(path: Path, column: str = "") -> Export:
@@ -153,7 +151,17 @@ def read_moodle(path: Path, column: str = "") -> Export:
     for row in rows[1:]:
         if found := PARTICIPANT.fullmatch(row[0].strip()):
             logins = [found[0], *(cell for cell in row[2:chosen] if "@" in cell)]
-            late = seconds_late(row[header.index("status")]) if is_english else None
-            learners.append(Learner(row, found[2], row[1], logins, late))
+            said = dict(zip(header, map(plain, row), strict=True)) if is_english else {}
+            status, stamp = said.get("status", ""), said.get("last modified (submission)", "")
+            learners.append(Learner(Owner(row[1], "moodle", found[2]), logins, row, status, stamp))
     maximum = learners[0].row[chosen + 1]
-    return validated(Export(path, "moodle", rows, learners, chosen, maximum, range(1, chosen), ","))
+    return Export(path, "moodle", rows, learners, chosen, maximum, range(1, chosen), ",")
+
+
+def read_grades(folder: Path) -> list[dict[str, str]]:
+    rows, _ = read_table(folder / GRADES, lambda rows: "feedback" in rows[0], "a table of grades")
+    return [dict(zip(rows[0], row, strict=True)) for row in rows[1:]]
+
+
+def read_score(cell: str) -> float | None:
+    return float(cell.replace(",", ".")) if cell.strip() else None

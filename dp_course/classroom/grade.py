@@ -1,192 +1,194 @@
-"""`dp-course grade` and `dp-course update`: from a class's work to a folder of results."""
+"""`dp-course grade` and `dp-course update`. Both add new work, and `grade` marks the rest again."""
 
 import tempfile
 from collections.abc import Sequence
-from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from contextlib import closing
+from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from tqdm import tqdm
 
+from dp_course import __version__
 from dp_course.assignment import Assignment
-from dp_course.classroom.additions import carry_over, changes, merge, note_arrivals, regraded
+from dp_course.classroom.additions import enter, give_time, read_worksheet, take_place
 from dp_course.classroom.adjustments import ADJUSTMENTS, BLANK, read_adjustments
-from dp_course.classroom.attempts import attempts, unset_chapters_note
-from dp_course.classroom.exports import Export
-from dp_course.classroom.gradebook import Roster, fill_in
-from dp_course.classroom.grades_csv import GRADES, refuse_lost_edits, write_grades
-from dp_course.classroom.handins import HandIn, canvas_notes, digest, find_handins
-from dp_course.classroom.late import late_notes
-from dp_course.classroom.output import backup_path, staged
+from dp_course.classroom.exports import GRADES, Export, read_canvas, read_moodle
+from dp_course.classroom.gradebook import fill_in
+from dp_course.classroom.grades_csv import refuse_lost_edits, write_grades
+from dp_course.classroom.handins import Finder, HandIn, canvas_notes
+from dp_course.classroom.ledger import Entry, Ledger, read_ledger, write_ledger
+from dp_course.classroom.notices import changes, concerns, wrong_assignment
+from dp_course.classroom.output import RECORD, backup_path, staged
 from dp_course.classroom.owners import name_owners
-from dp_course.classroom.pages import summary_page, write_feedback, write_page
-from dp_course.classroom.pool import Marker, mark_all
-from dp_course.classroom.record import Run, read_record, write_record
-from dp_course.classroom.results import Arrival, Result, printable
+from dp_course.classroom.pages import feedback_page, summary_page
+from dp_course.classroom.pool import mark_all, mark_entry
+from dp_course.classroom.results import Result, printable
+from dp_course.classroom.roster import Roster
 from dp_course.classroom.sandbox import bubblewrap
-from dp_course.classroom.totals import Match, match_learners, settle_totals
-from dp_course.files import Refused
+from dp_course.classroom.totals import totals
+from dp_course.files import Refused, write_text
 
 
-@dataclass(frozen=True)
-class Settings:
-    """What both commands are told."""
+class Request(NamedTuple):
+    """The command's options. None keeps what the results remember."""
 
-    out: Path
-    seed: int | None = None  # None keeps that of the earlier results
-    jobs: int = 1
-    isolated: bool = True
-    export: Export | None = None
-
-
-def grade(source: Path, assignment: Assignment, settings: Settings, selected: bool = True) -> str:
-    """Grade everything in `source`, and return what to tell the instructor."""
-    run = Run(assignment, 0, settings.isolated, selected)
-    earlier = None
-    with suppress(Refused, OSError):  # it is kept whole, whatever is wrong with it
-        earlier = read_record(settings.out)
-    if earlier and is_same_assignment(earlier.assignment, assignment):
-        run.arrivals, run.seed = earlier.arrivals, earlier.seed
-        return extend(run, source, settings, None, earlier.results)
-    if earlier and read_adjustments(settings.out / ADJUSTMENTS, earlier.assignment):
-        raise Refused(
-            f"{settings.out} holds the results of another assignment, with its own "
-            f"{ADJUSTMENTS}. Give --out a new folder."
-        )
-    return extend(run, source, settings, None)
+    out: Path  # resolved
+    path: Path | None  # of the work to add
+    regrade: bool
+    assignment: Assignment | None
+    seed: int | None
+    handed_in: datetime | None
+    canvas: Path | None
+    moodle: Path | None
+    column: str
+    penalty_by: str | None
+    jobs: int
+    no_isolation: bool
 
 
-def update(run: Run, source: Path | None, settings: Settings, handed_in: datetime | None) -> str:
-    """Add any new work in `source` to earlier results, and apply the adjustments again."""
-    platform = settings.export.platform if settings.export else ""
-    if run.platform and not platform:
-        raise Refused(
-            f"These results have a {run.platform}.csv. So that it follows them, download a new "
-            f"export from {run.platform.title()}, and give it with --{run.platform}."
-        )
-    if handed_in and not (source and run.assignment.due):
-        raise Refused("--handed-in needs work to add, and an --assignment that has a due date.")
-    return extend(run, source, settings, handed_in)
-
-
-def is_same_assignment(earlier: Assignment, now: Assignment) -> bool:
-    """A regrade may correct the title or the choice of exercises, but hardly both."""
-    if earlier.title and now.title:
-        return earlier.title == now.title or earlier.points.keys() == now.points.keys()
-    return bool(earlier.points.keys() & now.points.keys())
-
-
-def extend(
-    run: Run,
-    source: Path | None,
-    settings: Settings,
-    handed_in: datetime | None,
-    replaced: Sequence[Result] = (),
-) -> str:
-    """Mark the work in `source` that `run` lacks, and write the whole folder anew.
-
-    In a regrade, `replaced` has the earlier results.
-    """
-    out, is_update = settings.out.resolve(), bool(run.results)
-    seed = run.seed if settings.seed is None else settings.seed
-    run.seed = run.seed if is_update else seed
-    instructors_file = out / ADJUSTMENTS
-    adjustments = read_adjustments(instructors_file, run.assignment)
-    roster, earlier = Roster(settings.export), backup_path(out)
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
-        scratch = Path(temporary)
-        prefix = bubblewrap([source, out, scratch]) if source and settings.isolated else []
-        handins = collect(run, source, settings, scratch) if source else []
-        known = [*handins, *(result.handin for result in run.results)]
-        known += [HandIn(each.name, each.platform, each.id) for each in run.arrivals.values()]
-        matches = match_learners(adjustments, known, roster)
-        with staged(out, source) as draft:
-            settled = {result.handin.digest for result in run.results if not result.cause}
-            unmarked = [handin for handin in handins if handin.digest not in settled]
-            marker = Marker(run.assignment, seed, prefix)
-            new = merge(run, mark_class(marker, unmarked, settings.jobs, scratch))
-            carry_over(replaced, new)
-            run.isolated &= settings.isolated or not unmarked
-            if is_update:
-                note_arrivals(run, new, handins, handed_in)
-            results = settle(run, matches, roster)
-            if is_update:
-                refuse_lost_edits(out, results)
-            notes = write_results(run, results, settings.export, draft)
-            text = instructors_file.read_bytes() if instructors_file.exists() else BLANK.encode()
-            (draft / ADJUSTMENTS).write_bytes(text)
-    lines = [
-        *notes,
-        *(changes(run, results, new, len(handins)) if is_update else regraded(results)),
-    ]
-    totals = sum(result.total is not None for result in results)
-    lines.append(f"{totals} of {len(results)} submissions have a total.")
-    lines += [f"The earlier results are now in {earlier}"] if earlier else []
+def grade(request: Request) -> str:
+    """Write the whole folder anew, and return what to tell the instructor."""
+    ledger, regrade = open_ledger(request)
+    export, out, known = read_export(ledger, request), request.out, set(ledger.entries)
+    adjustments = read_adjustments(out / ADJUSTMENTS, ledger.assignment)
+    with (
+        staged(out, request.path, ["canvas.csv", "moodle.csv", *ledger.written]) as draft,
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
+    ):
+        given = add_work(ledger, request, draft, Path(scratch))
+        refuse_lost_edits(out, ledger, totals(ledger, adjustments))  # before the long wait
+        kept = [each for each in ledger.entries.values() if (draft / each.work).is_file()]
+        unmarked = [each for each in kept if each.number in given and not ledger.is_marked(each)]
+        mark_class(ledger, kept if regrade else unmarked, request, draft, Path(scratch))
+        given = {n if n in known else take_place(ledger, n): given[n] for n in given}
+        new, notes = sorted(given.keys() - known), list(read_worksheet(ledger, given))
+        lacking = [e.owner.name for e in ledger.entries.values() if not (draft / e.work).is_file()]
+        if regrade and lacking:
+            notes.append(f"Recorded marks stand, for want of the work of: {'; '.join(lacking)}")
+        notes += give_time(ledger, given, new, request.handed_in) if request.handed_in else []
+        results = totals(ledger, adjustments)
+        changed = list(changes(ledger, results, new)) or ["No total has changed."]
+        lines = write_results(ledger, results, export, notes, draft)
+        if not (out / ADJUSTMENTS).exists():
+            write_text(draft / ADJUSTMENTS, BLANK)
+    lines += [*changed, f"The results as they were are in {backup_path(out)}"] if known else []
+    if len(given) > len(new):
+        lines.append(f"Already in the results: {len(given) - len(new)} of the {len(given)} given.")
+    if new and ledger.version != __version__:
+        lines.append(f"The rest were marked by dp-course {ledger.version}; this is {__version__}.")
+    counted = [result.total is not None for result in results if result.counts]
+    lines.append(f"{sum(counted)} of {len(counted)} learners have a total.")
     lines.append(f"The marks are in {out / GRADES}; begin with summary.html beside it.")
     return "\n".join(map(printable, lines))
 
 
-def collect(run: Run, source: Path, settings: Settings, scratch: Path) -> list[HandIn]:
-    """The submissions in `source`, under their owners' names. Doubts go into the run's notes."""
-    export = settings.export
-    ignored = [settings.out.resolve(), *([export.path.resolve()] if export else [])]
-    from_canvas = export is not None and export.platform == "canvas"
-    users = {each.id: each.name for each in export.learners} if export and from_canvas else {}
-    handins = find_handins(source, scratch / "class", ignored, users)
-    handins, naming = name_owners(handins, Roster(export), scratch)
-    naming += [] if from_canvas else canvas_notes(handins)
-    run.notes = list(dict.fromkeys([*run.notes, *naming]))
-    return [replace(handin, digest=digest(handin)) for handin in handins]
+def open_ledger(request: Request) -> tuple[Ledger, bool]:
+    """The ledger under the assignment that now holds, and whether all its work is to be marked."""
+    if (request.out / RECORD).is_file():
+        ledger = read_ledger(request.out)
+    elif request.regrade and request.assignment and request.path:
+        ledger = Ledger(request.assignment)
+    else:
+        raise Refused(f"{request.out} is not a folder of results. To begin one, `grade` some work.")
+    was, now = ledger.assignment, request.assignment or ledger.assignment
+    if was.title:  # only a command that adds no work can correct a title
+        is_same = now.title == was.title or (now.title and now.marks_as(was) and not request.path)
+    else:
+        is_same = was.points.keys() <= now.points.keys() or now.points.keys() <= was.points.keys()
+    if not is_same:
+        raise Refused(
+            f"{request.out} holds the results of another assignment ({was.title or was.terms()}). "
+            "Grade this one into a new folder. If it is the same, give its --assignment. To change "
+            "just its title, give the file to `update`, with no work."
+        )
+    if request.handed_in and not (request.path and now.due):
+        raise Refused("--handed-in needs work to add, and an --assignment that has a due date.")
+    ledger.assignment, regrade = now, request.regrade or not now.marks_as(was)
+    if regrade:
+        ledger.version = __version__
+        ledger.seed = ledger.seed if request.seed is None else request.seed
+    return ledger, regrade
 
 
-def mark_class(marker: Marker, handins: Sequence[HandIn], jobs: int, scratch: Path) -> list[Result]:
-    """The feedback goes to disk as it comes, so that it is not all in memory at once."""
-    results: list[Result] = []
-    if handins:
-        with closing(mark_all(marker, handins, jobs, scratch)) as marked:
-            for result, feedback in tqdm(marked, "Grading", len(handins), unit=" submissions"):
-                result.feedback = scratch / f"{len(results)}.html"
-                write_page(result.feedback, feedback)
-                results.append(result)
-    return results
+def read_export(ledger: Ledger, request: Request) -> Export | None:
+    """The ledger remembers its learners and its column, and who takes the penalty."""
+    ledger.penalty_by = request.penalty_by or ledger.penalty_by
+    if request.canvas and ledger.assignment.late and not ledger.penalty_by:
+        raise Refused(
+            "Canvas can take off late penalties too, and learners must not pay twice. If your "
+            "course has a late policy in Canvas, add --penalty-by canvas. Otherwise add "
+            "--penalty-by dp-course. These results will remember it."
+        )
+    if not (path := request.canvas or request.moodle):
+        return None
+    export = (read_canvas if request.canvas else read_moodle)(path, request.column or ledger.column)
+    ledger.roster = Roster(export.platform, export.learners)
+    ledger.column = export.rows[0][export.column]
+    return export
 
 
-def settle(run: Run, matches: dict[object, Match], roster: Roster) -> list[Result]:
-    """Work out the totals, with all that is known of when the work came."""
-    for result in run.results:
-        roster.read_lateness(result.handin)
-        result.arrival = run.arrivals.setdefault(result.handin.digest, Arrival.of(result.handin))
-    results = settle_totals(run.results, matches, run.assignment, roster)
-    run.results = [result for result in results if result.handin.digest]
-    run.arrivals = {k: each for k, each in sorted(run.arrivals.items()) if each.says_anything}
-    return results
+def add_work(ledger: Ledger, request: Request, draft: Path, scratch: Path) -> dict[int, HandIn]:
+    """Enter the submissions at the path, under their owners' names. Return them by number."""
+    if not (path := request.path):
+        return {}
+    source, out, roster = path.resolve(), request.out, ledger.roster
+    ignored = [out, *(export.resolve() for export in (request.canvas, request.moodle) if export)]
+    users = {row.owner.id: row.owner.name for row in roster.learners if roster.platform == "canvas"}
+    finder = Finder(scratch, ledger.assignment.course().contents, users, ignored)
+    owners = [entry.owner for entry in ledger.entries.values()]
+    handins, notes = name_owners(finder.find(source), roster, finder, owners)
+    if not handins:
+        raise Refused(f"There are no submissions in {path}.")
+    given: dict[int, HandIn] = {}
+    for handin in handins:
+        if any(out.is_relative_to(part) for part in handin.parts.values()):
+            raise Refused(f"{out} is inside a learner's work. Give --out a folder outside it.")
+        handin.source = str(source if source in handin.parts.values() else source / handin.files)
+        entry = enter(ledger, handin, draft, "unknown" if owners else "assumed")
+        if (first := given.setdefault(entry.number, handin)) is not handin and not entry.owner.id:
+            notes.append(f"{handin.files} has the name and code of {first.files}: they are one.")
+    notes += [] if roster.platform == "canvas" else canvas_notes(handins)
+    ledger.notes = list(dict.fromkeys([*ledger.notes, *notes]))
+    return given
+
+
+def mark_class(
+    ledger: Ledger, entries: Sequence[Entry], request: Request, draft: Path, scratch: Path
+) -> None:
+    """Each keeps its own seed, unless the command gives one."""
+    if not entries:
+        return
+    if request.seed is not None:
+        entries = [replace(entry, seed=request.seed) for entry in entries]
+    private = [request.path or draft, request.out, backup_path(request.out), draft, scratch]
+    prefix = [] if request.no_isolation else bubblewrap(private)
+    mark = partial(mark_entry, ledger.assignment, draft, prefix)
+    with closing(mark_all(mark, entries, request.jobs, scratch)) as marked:
+        for entry in tqdm(marked, "Grading", len(entries), unit=" submissions"):
+            ledger.amend(entry)
 
 
 def write_results(
-    run: Run, results: Sequence[Result], export: Export | None, draft: Path
+    ledger: Ledger, results: Sequence[Result], export: Export | None, notes: list[str], draft: Path
 ) -> list[str]:
-    """Write the tables, the pages and the record. Return what needs the instructor's attention."""
-    course = run.assignment.course()
-    scope, unmatched = "" if run.selected else unset_chapters_note(results), []
-    is_unanswered = len(results) > 1 and all(result.is_blank for result in results)
-    if is_unanswered and run.selected:
-        scope = "No submission answers any exercise that is set. Is it the right assignment?"
-    if export and (is_unanswered or not (run.selected or all(attempts(results).values()))):
-        scope = f"No {export.platform}.csv was written. {scope}"
-    elif export:
-        unmatched = fill_in(export, results, draft / f"{export.platform}.csv")
-        run.platform, run.column = export.platform, export.rows[0][export.column]
-    notes = [f"{result.student}: {result.note}" for result in results if result.note]
-    notes += [*run.notes, *unmatched, *late_notes(results, run.assignment, run.platform)]
-    present = {result.handin.digest for result in results}
-    if left := [each.name for k, each in run.arrivals.items() if each.added and k not in present]:
-        notes.append(
-            f"Work that you added earlier is not in these results: {'; '.join(left)}. Add it again "
-            "with `dp-course update`. Its hand-in time is remembered."
-        )
-    notes += [*write_feedback(course, results, draft), *filter(None, [scope])]
+    """Write the tables, the pages and the ledger. Return what needs the instructor's attention."""
+    course, platform = ledger.assignment.course(), ledger.roster.platform
+    doubt, is_held_back = wrong_assignment(course, results)
+    notes = [*concerns(ledger, results), *notes]
+    if export and not is_held_back:
+        notes += fill_in(export, results, course.total, draft / f"{platform}.csv")
+    elif platform:
+        why = "" if export else f" For one, give --{platform} again, with a new export."
+        doubt = f"{doubt} No {platform}.csv was written.{why}".strip()
+    notes = [doubt, *notes] if doubt else notes
+    for result in results:
+        write_text(draft / result.entry.page, feedback_page(course, result))
+    write_text(draft / "summary.html", summary_page(course, results, notes, ledger.seed))
     write_grades(draft, results, list(course.exercises))
-    write_page(draft / "summary.html", summary_page(course, results, notes, run.seed))
-    write_record(draft, run)
+    ledger.written = {result.entry.page: result.cells for result in results}
+    ledger.totals = [(each.learner, each.cells["total"]) for each in results if each.counts]
+    write_ledger(draft, ledger)
     return notes

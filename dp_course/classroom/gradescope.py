@@ -6,13 +6,14 @@ import sys
 import zipfile
 from collections.abc import Mapping
 from contextlib import suppress
+from datetime import datetime
 from importlib.metadata import requires
 from pathlib import Path
 from typing import Any
 
-from dp_course.assignment import Assignment
+from dp_course.assignment import Assignment, LateRule
 from dp_course.classroom import sandbox
-from dp_course.files import MATERIAL, Refused, atomic_write
+from dp_course.files import MATERIAL, Refused, atomic_write, write_text
 from dp_course.grading.report import message
 from dp_course.grading.submission import Submission, read_parts
 from dp_course.grading.submission_files import READ_ERRORS
@@ -79,15 +80,27 @@ def as_test(name: str, mark: Mark, is_our_failure: bool) -> dict[str, Any]:
     }
 
 
-def results(marks: Mapping[str, Mark], submission: Submission) -> dict[str, Any]:
-    """Gradescope must have a score, so one that is incomplete says so, and why."""
+def results(marks: Mapping[str, Mark], submission: Submission) -> tuple[dict[str, Any], list[str]]:
+    """Gradescope must have a score, so one that is incomplete comes with the reasons."""
     ours = our_failures(marks, submission)
     tests = [as_test(name, mark, name in ours) for name, mark in marks.items()]
     report = {"score": round(sum(mark.score or 0 for mark in marks.values()), 2), "tests": tests}
     unmarked = sum(mark.score is None for mark in marks.values())
-    if said := [OUR_FAULT] * bool(ours) + [UNREADABLE] * (unmarked > len(ours)):
-        report.update(output="\n".join(said), output_format="text")
-    return report
+    return report, [OUR_FAULT] * bool(ours) + [UNREADABLE] * (unmarked > len(ours))
+
+
+def charge(score: float, rule: LateRule, due: datetime, about: Any) -> tuple[float, list[str]]:
+    """The score after any late penalty, and what to say. `about` is Gradescope's metadata."""
+    for own in (user.get("assignment") or {} for user in about["users"]):
+        if own.get("due_date") not in (None, about["assignment"]["due_date"]):  # an extension
+            due = max(due, datetime.fromisoformat(own["due_date"]))
+    days = rule.days_late(datetime.fromisoformat(about["created_at"]), due)
+    if not (percent := rule.percent(days)):
+        return score, []
+    left = round(score * (100 - percent) / 100, 2)
+    said = [f"This came {days} day{'s' * (days > 1)} late, which takes {percent:g}% off {score:g}."]
+    best = max([left, *(float(each["score"] or 0) for each in about["previous_submissions"])])
+    return best, said if best == left else [*said, f"Your earlier score of {best:g} stands."]
 
 
 def confinement() -> list[str]:
@@ -101,15 +114,19 @@ def run(root: Path) -> None:
     """Mark the submission in Gradescope's layout. If this fails, run_autograder says so."""
     settings = json.loads((root / "source" / SETTINGS).read_text("utf-8"))
     submission = read_parts({"The submission": root / "submission"})
-    course = Assignment.from_record(settings["assignment"]).course()
-    marks = mark_in_process(course, submission, settings["seed"], confinement())
+    assignment = Assignment.from_record(settings["assignment"])
+    course, seed = assignment.course(), settings["seed"]
+    marks = mark_in_process(course, submission, seed, confinement())
     if failed := our_failures(marks, submission):  # a new sandbox has a new user id
         with suppress(Refused):
-            marks |= mark_in_process(
-                course.only(failed), submission, settings["seed"], confinement()
-            )
-    with atomic_write(root / "results/results.json") as draft:
-        draft.write_text(json.dumps(results(marks, submission), indent=1), "utf-8")
+            marks |= mark_in_process(course.only(failed), submission, seed, confinement())
+    report, said = results(marks, submission)
+    if assignment.late and assignment.due:
+        about = json.loads((root / "submission_metadata.json").read_bytes())
+        report["score"], late = charge(report["score"], assignment.late, assignment.due, about)
+        said += late
+    report |= {"output": "\n".join(said), "output_format": "text"} if said else {}
+    write_text(root / "results/results.json", json.dumps(report, indent=1))
 
 
 if __name__ == "__main__":

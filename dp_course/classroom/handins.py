@@ -1,13 +1,12 @@
 """Find each learner's work in a folder, or in a Canvas or Moodle download."""
 
-import hashlib
 import re
 import shutil
 import zipfile
 from collections.abc import Collection
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
+from tempfile import mkdtemp
 
 from dp_course.classroom.canvas_names import (
     Users,
@@ -16,15 +15,24 @@ from dp_course.classroom.canvas_names import (
     is_canvas_name,
     uploads,
 )
+from dp_course.classroom.exports import Owner
 from dp_course.classroom.output import RECORD
 from dp_course.files import Refused
 from dp_course.grading import submission_files
-from dp_course.grading.submission_files import MANIFEST, READ_ERRORS, is_skipped, is_wanted, is_zip
+from dp_course.grading.submission_files import (
+    MANIFEST,
+    READ_ERRORS,
+    is_skipped,
+    is_wanted,
+    is_work,
+    is_zip,
+)
 
 MAX_ENTRIES = 200_000  # in the zip of a whole class
 MAX_BYTES = 10 * 2**30
 MAX_NESTING = 4  # of folders and zips that hold several learners' work
 CLUTTER = {"desktop.ini", "thumbs.db"}
+COURSE_FILES = {"dp-course", "exercises", "lessons", "book"}  # in a copy, or an unzipped submission
 
 # Moodle's default group, of the learners who are in no other, has no id.
 MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
@@ -34,55 +42,55 @@ MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+(?:_
 class HandIn:
     """One submission: a file or folder, or all the files that a platform holds for a learner."""
 
-    name: str
-    platform: str = ""  # "canvas" or "moodle", which gave the `id`
-    id: str = ""
+    owner: Owner
     late: bool = False
     parts: dict[str, Path] = field(default_factory=dict)  # by the names that the learner knows
-    seconds_late: int | None = None  # if the platform says
-    digest: str = ""  # by which the same work is known again
+    source: str = ""  # its path, through any zip
+    left_out: tuple[str, ...] = ()  # the folders in it that hold somebody else's work
 
     @property
     def files(self) -> str:
         return "; ".join(path.name for path in self.parts.values())
 
 
-def digest(handin: HandIn) -> str:
-    """A hash of whose the work is, what its files are called and what they hold."""
-    found = hashlib.sha256(ascii([handin.name, handin.id, handin.files]).encode())
-    with suppress(*READ_ERRORS):  # marking reports the cause
-        for entry in submission_files.contents(handin.parts).entries:
-            found.update(ascii(entry.name).encode() + hashlib.sha256(entry.read()).digest())
-    return found.hexdigest()
+@dataclass(frozen=True)
+class Finder:
+    """What helps to tell one learner's work from a class's."""
 
+    scratch: Path  # for unpacking zips
+    chapters: Collection[str] = ()  # the names of the course's notebooks
+    users: Users = field(default_factory=dict)
+    ignored: Collection[Path] = ()
 
-def find_handins(
-    source: Path, scratch: Path, ignored: Collection[Path] = (), users: Users | None = None
-) -> list[HandIn]:
-    """The submissions in a folder or zip, and in any downloads there. Zips go into `scratch`."""
-    if found := gather(source, scratch, ignored, users or {}):
-        return found
-    raise Refused(f"There are no submissions in {source}.")
+    def find(self, source: Path, depth: int = 0) -> list[HandIn]:
+        """The submissions in a file, folder or zip, and in any downloads there."""
+        if depth > MAX_NESTING:
+            raise Refused(f"{source.name} is within over {MAX_NESTING} downloads. Move it out.")
+        paths = self.opened(source)
+        alone = len(paths) == 1
+        downloads = [p for p in paths if p != source and is_download(p, self.users, alone)]
+        found = by_learner([path for path in paths if path not in downloads], self.users)
+        return found + [each for path in downloads for each in self.find(path, depth + 1)]
 
+    def opened(self, source: Path) -> list[Path]:
+        if MOODLE.fullmatch(source.name) or not (source.is_dir() or is_zip(source.name)):
+            return [source]
+        if source.is_dir():
+            paths = listing(source, self.ignored)
+        else:
+            paths = unpack(source, Path(mkdtemp(dir=self.scratch)))
+        return [source] if self.is_one_learners(paths) else paths
 
-def gather(
-    source: Path, scratch: Path, ignored: Collection[Path], users: Users, depth: int = 0
-) -> list[HandIn]:
-    if depth > MAX_NESTING:
-        raise Refused(f"{source.name} is within more than {MAX_NESTING} downloads. Move it out.")
-    paths = opened(source, scratch / "source", ignored)
-    alone = len(paths) == 1
-    downloads = [path for path in paths if path != source and is_download(path, users, alone)]
-    found = by_learner([path for path in paths if path not in downloads], users)
-    for number, download in enumerate(downloads):
-        found += gather(download, scratch / str(number), ignored, users, depth + 1)
-    return found
-
-
-def opened(source: Path, scratch: Path, ignored: Collection[Path]) -> list[Path]:
-    if source.is_dir():
-        return listing(source, ignored)
-    return unpack(source, scratch) if is_zip(source.name) else [source]
+    def is_one_learners(self, paths: list[Path]) -> bool:
+        """Whether at least half of these are named by the course, and so not for a learner."""
+        paths = [path for path in paths if path.is_dir() or is_wanted(path.name)]
+        was_zipped = any(path.name == MANIFEST for path in paths)
+        ours = sum(
+            path.stem in COURSE_FILES
+            or (is_work(path.name) and (was_zipped or path.name.split(".")[0] in self.chapters))
+            for path in paths
+        )
+        return 2 * ours >= len(paths) > 0
 
 
 def by_learner(paths: list[Path], users: Users) -> list[HandIn]:
@@ -90,14 +98,14 @@ def by_learner(paths: list[Path], users: Users) -> list[HandIn]:
     found: dict[object, HandIn] = {}
     for path in paths:
         if moodle := MOODLE.fullmatch(path.name):
-            handin = HandIn(moodle["name"], "moodle", moodle["id"] or "")
-            handin, part = found.setdefault((handin.name, handin.id), handin), moodle["file"]
+            owner, part = Owner(moodle["name"], "moodle", moodle["id"] or ""), moodle["file"]
+            handin = found.setdefault(owner, HandIn(owner))
         elif upload := canvas.get(path.name):
-            handin = HandIn(upload.name, "canvas", upload.id, upload.late)
-            handin = found.setdefault((handin.name, handin.id), handin)
+            owner = Owner(upload.name, "canvas", upload.id)
+            handin = found.setdefault(owner, HandIn(owner, upload.late))
             part = upload.original_name(handin.parts)
         else:
-            handin = found[path] = HandIn(path.name if path.is_dir() else path.stem)
+            handin = found[path] = HandIn(Owner(path.name if path.is_dir() else path.stem))
             part = path.name
         handin.parts[part if part and part not in handin.parts else path.name] = path
     return list(found.values())
@@ -117,15 +125,17 @@ def listing(folder: Path, ignored: Collection[Path] = ()) -> list[Path]:
 def canvas_notes(handins: list[HandIn]) -> list[str]:
     """Say how names like Canvas's were read, when no gradebook confirms where they came from."""
     notes = []
-    if joined := [each for each in handins if each.platform == "canvas" and len(each.parts) > 1]:
+    if joined := [
+        each for each in handins if each.owner.platform == "canvas" and len(each.parts) > 1
+    ]:
         notes.append(
             f"Files named as Canvas names them were grouped by learner, such as {joined[0].files}. "
-            "If those are different learners' work, put each in a folder of its own."
+            "If those are different learners' work, put each in a folder, and use a new --out."
         )
-    if apart := [each for each in handins if not each.platform and is_canvas_name(each.files)]:
+    if apart := [each for each in handins if not each.owner.id and is_canvas_name(each.files)]:
         notes.append(
             f"{apart[0].files} and the files named like it were each taken for one learner's work. "
-            "If they came from Canvas, add --canvas with your gradebook."
+            "If they came from Canvas, add --canvas with your gradebook, and use a new --out."
         )
     return notes
 
@@ -183,7 +193,7 @@ def unpack(source: Path, scratch: Path) -> list[Path]:
                     extract(archive, member, scratch / name, is_wanted(name))
     except READ_ERRORS as error:
         raise Refused(f"{source} cannot be read: {error}") from error
-    paths = listing(scratch) if scratch.is_dir() else []
+    paths = listing(scratch)
     if len(paths) == 1 and paths[0].is_dir() and not MOODLE.fullmatch(paths[0].name):
         return listing(paths[0])  # somebody zipped the folder itself
     return paths

@@ -1,19 +1,15 @@
 """The HTML pages: feedback for each learner, and a summary of the class."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import count
-from pathlib import Path
 from statistics import mean, median
 
 import jinja2
 
 from dp_course.classroom.results import RULE, Result, format_score, printable
-from dp_course.files import file_stem
-from dp_course.grading.report import as_html, block_html, inline, sign_html
+from dp_course.grading.report import block_html, inline, sign_html
 from dp_course.spec.course import Course
 from dp_course.spec.exercise import Exercise
 from dp_course.spec.feedback import Cause, Mark
@@ -37,71 +33,29 @@ def template(name: str) -> jinja2.Template:
     return pages.get_template(name)
 
 
-def by_chapter(course: Course) -> dict[str, list[str]]:
-    """The ids that are set, under titles such as "Exercises 1: policy evaluation"."""
-    return {course.contents[key].title: [e.id for e in own] for key, own in course.chapters.items()}
+def render(name: str, course: Course, **values: object) -> str:
+    chapters = {course.contents[k].title: [e.id for e in own] for k, own in course.chapters.items()}
+    about = {"assignment": course.title, "points": course.total, "most": course.points}
+    return template(name).render(chapters=chapters, **about, **values)
 
 
-def as_sections(marks: Mapping[str, Mark]) -> str:
-    """The feedback on each answer. It passes unchanged from one version of a page to the next."""
-    boxes = {name: as_html(name, mark, None) for name, mark in marks.items() if mark.file}
-    return "\n".join(f'<section id="{name}">{box}</section>' for name, box in boxes.items())
-
-
-def feedback_sections(html: str) -> dict[str, str]:
-    """What `as_sections` wrote, by exercise. No learner's text can end one: it is all escaped."""
-    return dict(re.findall(r'<section id="(\w+)">(.*?)</section>', html, re.S))
-
-
-def feedback_page(course: Course, result: Result, sections: Mapping[str, str]) -> str:
-    scores = result.scores
+def feedback_page(course: Course, result: Result) -> str:
     unfinished = [
         each
         for each in course.exercises.values()
         if result.marks[each.id].status != "passed"
         if result.adjustment.points.get(each.id) != each.points
     ]
-    return template("feedback.html").render(
-        assignment=course.title,
-        result=result,
-        marks=result.marks,
-        scores=scores,
-        chapters=by_chapter(course),
-        wrong=[each for each in unfinished if each.id in result.attempted],
-        blank=[each for each in unfinished if result.marks[each.id].status == "not_attempted"],
-        sections=sections,
-        seed=result.seed,
-    )
-
-
-def write_page(path: Path, page: str) -> None:
-    path.write_text(page, encoding="utf-8", errors="replace")
-
-
-def write_feedback(course: Course, results: Sequence[Result], folder: Path) -> list[str]:
-    """Write every page, under its old name if it has one. Return a note for each that was lost."""
-    (folder / "feedback").mkdir()
-    taken, notes = {result.page.casefold() for result in results}, []
-    for result in results:
-        if not result.page:
-            stem = "-".join(filter(None, [file_stem(result.student), result.handin.id[:20]]))
-            names = (f"feedback/{stem}{f'.{n}' * (n > 1)}.html" for n in count(1))
-            result.page = next(name for name in names if name.casefold() not in taken)
-            taken.add(result.page.casefold())
-        sections = {}
-        if result.feedback and result.feedback.is_file():
-            sections = feedback_sections(result.feedback.read_text("utf-8"))
-        elif result.feedback:
-            notes.append(f"{result.page} was missing, so the new one has the marks but no details.")
-        write_page(folder / result.page, feedback_page(course, result, sections))
-    return notes
+    wrong = [each for each in unfinished if each.id in result.attempted]
+    blank = [each for each in unfinished if result.marks[each.id].status == "not_attempted"]
+    seed = result.entry.seed
+    return render("feedback.html", course, result=result, wrong=wrong, blank=blank, seed=seed)
 
 
 @dataclass(frozen=True)
 class Tally:
     """How the class did on one exercise."""
 
-    points: float
     mean: float | None
     statuses: Counter[str]
 
@@ -113,7 +67,7 @@ class Tally:
 def tally(marks: Sequence[Mark]) -> Tally:
     scores = [mark.score for mark in marks if mark.score is not None]
     statuses = Counter[str](mark.status for mark in marks)
-    return Tally(marks[0].max_score, mean(scores) if scores else None, statuses)
+    return Tally(mean(scores) if scores else None, statuses)
 
 
 def common_mistakes(results: Sequence[Result]) -> list[tuple[Cause, int, Counter[str]]]:
@@ -140,19 +94,18 @@ def hardest(course: Course, tallies: Mapping[str, Tally]) -> list[Exercise]:
 
 
 def summary_page(course: Course, results: Sequence[Result], notes: Sequence[str], seed: int) -> str:
-    counted = [result for result in results if not result.superseded_by]
-    marked = [result for result in counted if result.handin.parts]
+    counted = [result for result in results if result.counts]
+    marked = [result for result in counted if result.entry.number]
     tallies = {name: tally([each.marks[name] for each in marked]) for name in course.exercises}
     totals = [result.total for result in counted if result.total is not None]
-    return template("summary.html").render(
-        assignment=course.title,
+    return render(
+        "summary.html",
+        course,
         results=results,
         learners=len(counted),
         totals=totals,
         median=median(totals) if totals else None,
-        points=sum(each.points for each in tallies.values()),
         tallies=tallies,
-        chapters=by_chapter(course),
         mistakes=common_mistakes(marked),
         hardest=hardest(course, tallies),
         notes=notes,

@@ -5,51 +5,32 @@ import os
 import signal
 import tempfile
 import threading
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from dp_course.assignment import Assignment
-from dp_course.classroom.handins import HandIn
-from dp_course.classroom.pages import as_sections
-from dp_course.classroom.results import Result
-from dp_course.grading.report import message
-from dp_course.grading.submission import Submission, read_parts
+from dp_course.classroom.ledger import Entry
+from dp_course.classroom.work import read_kept
+from dp_course.grading.report import as_html, message
 from dp_course.hosts.process import mark_in_process
-from dp_course.spec.feedback import Mark
 
 
-@dataclass(frozen=True)
-class Marker:
-    """How every submission of a run is marked."""
-
-    assignment: Assignment  # and not its course, whose checks cannot be sent to another process
-    seed: int
-    prefix: Sequence[str]
-
-    def mark(self, handin: HandIn) -> tuple[Result, str]:
-        """The result, and its feedback in HTML."""
-        submission = read_parts(handin.parts)
-        marks = mark_in_process(self.assignment.course(), submission, self.seed, self.prefix)
-        return self.report(handin, submission, marks)
-
-    def failed(self, handin: HandIn, error: BaseException) -> tuple[Result, str]:
-        cause = f"The grader failed on this submission. {type(error).__name__}: {error}"
-        exercises = self.assignment.course().exercises.values()
-        marks = {each.id: Mark("grader_error", None, each.points, (cause,)) for each in exercises}
-        return self.report(handin, Submission(), marks)
-
-    def report(
-        self, handin: HandIn, submission: Submission, marks: dict[str, Mark]
-    ) -> tuple[Result, str]:
-        # A platform knows who handed the work in. Otherwise the manifest says.
-        student = handin.name if handin.platform else submission.learner or handin.name
-        causes = dict.fromkeys(message(mark) for mark in marks.values() if mark.score is None)
-        bare = {name: replace(mark, feedback=()) for name, mark in marks.items()}
-        result = Result(handin, student, bare, " ".join(causes)[:1000], seed=self.seed)
-        return result, as_sections(marks)
+def mark_entry(assignment: Assignment, folder: Path, prefix: Sequence[str], entry: Entry) -> Entry:
+    """It takes the assignment because a course's checks cannot be sent to another process."""
+    submission = read_kept(folder / entry.work, entry.problems)
+    marks = mark_in_process(assignment.course(), submission, entry.seed, prefix)
+    code = "\n".join(document.code for document in submission.documents)
+    causes = dict.fromkeys(message(mark) for mark in marks.values() if mark.score is None)
+    return replace(
+        entry,
+        marks={name: replace(mark, feedback=()) for name, mark in marks.items()},
+        feedback={name: as_html(name, mark, None) for name, mark in marks.items() if mark.file},
+        cause=" ".join(causes)[:1000],
+        lacks=[name for name in marks if name not in code],
+    )
 
 
 def init_pool_process(scratch: Path) -> None:
@@ -67,26 +48,29 @@ def init_pool_process(scratch: Path) -> None:
 
 
 def mark_all(
-    marker: Marker, handins: Sequence[HandIn], jobs: int, scratch: Path
-) -> Generator[tuple[Result, str], None, None]:
-    """Yield each result and its feedback as it is ready."""
+    mark: Callable[[Entry], Entry], entries: Sequence[Entry], jobs: int, scratch: Path
+) -> Generator[Entry, None, None]:
+    """Yield each entry with its marks, as it is ready."""
     context = multiprocessing.get_context("spawn")
     lost, others = [], set(multiprocessing.active_children())
     with ProcessPoolExecutor(
-        min(jobs, len(handins)), context, init_pool_process, (scratch,)
+        min(jobs, len(entries)), context, init_pool_process, (scratch,)
     ) as pool:
         try:
-            waiting = {pool.submit(marker.mark, handin): handin for handin in handins}
+            waiting = {pool.submit(mark, entry): entry for entry in entries}
             for future in as_completed(waiting):
-                handin, error = waiting.pop(future), future.exception()
-                if isinstance(error, BrokenProcessPool) and len(handins) > 1:
-                    lost.append(handin)
+                entry, error = waiting.pop(future), future.exception()
+                if isinstance(error, BrokenProcessPool) and len(entries) > 1:
+                    lost.append(entry)
+                elif error:
+                    cause = f"The grader failed on this submission. {type(error).__name__}: {error}"
+                    yield replace(entry, marks={}, feedback={}, cause=cause)
                 else:
-                    yield marker.failed(handin, error) if error else future.result()
+                    yield future.result()
         except BaseException:
             for process in set(multiprocessing.active_children()) - others:
                 process.terminate()
             raise
     # One process that dies takes the pool with it. Retry in halves, to find which it was.
     for half in filter(None, (lost[::2], lost[1::2])):
-        yield from mark_all(marker, half, jobs, scratch)
+        yield from mark_all(mark, half, jobs, scratch)

@@ -1,65 +1,35 @@
-"""What is kept of each graded submission, and how its total follows from its marks."""
+"""A submission's row in the results: its marks, with the instructor's decisions applied."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from datetime import datetime
-from pathlib import Path
-from typing import Self
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from itertools import count
 
-from dp_course.classroom.adjustments import ADJUSTMENTS, Adjustment
-from dp_course.classroom.handins import HandIn
-from dp_course.files import words
+from dp_course.classroom.adjustments import Adjustment
+from dp_course.classroom.exports import Owner
+from dp_course.classroom.ledger import Entry
+from dp_course.files import file_stem
 from dp_course.spec.feedback import Mark
 
 RULE = "the higher total counts"
-NEEDS_TIME = (
-    f"needs a time: it may be late. Give `handed_in` or `penalty_percent` in {ADJUSTMENTS}, "
-    "or add the file again with --handed-in"
-)
+NOT_KEPT = "These results hold no copy of the work. Give it again."
 
 
-@dataclass
-class Arrival:
-    """What the instructor has said of when a submission came, and whose it is."""
-
-    name: str = ""
-    platform: str = ""
-    id: str = ""
-    added: bool = False  # by `update`
-    handed_in: datetime | None = None  # from --handed-in
-    dated_by_file: bool = False  # `handed_in` in the adjustments means this submission
-
-    @classmethod
-    def of(cls, handin: HandIn) -> Self:
-        return cls(handin.name, handin.platform, handin.id)
-
-    @property
-    def says_anything(self) -> bool:
-        return bool(self.added or self.handed_in or self.dated_by_file)
-
-
-@dataclass
+@dataclass(frozen=True)
 class Result:
-    handin: HandIn
-    submitted_as: str  # the name that came with the work, which may not be its owner's
-    marks: dict[str, Mark]  # the grader's, without their feedback
-    cause: str  # why any of those is missing
-    page: str = ""
-    seed: int = 0
-    feedback: Path | None = None  # a file with a section of HTML for each answer
-    written: dict[str, str] = field(default_factory=dict)  # `cells`, in the earlier grades.csv
-    # The rest is worked out again whenever the results are written.
-    listed_as: str = ""  # in the gradebook. Canvas's download has only "kingada".
-    arrival: Arrival = field(default_factory=Arrival)
-    adjustment: Adjustment = field(default_factory=Adjustment)
-    days_late: int | None = None  # None if no time is known
-    penalty: float | None = 0  # in percent; None until the instructor gives a time
-    superseded_by: "Result | None" = None
+    entry: Entry  # number 0 if the learner is given a total without work
+    learner: Owner  # as the gradebook lists them
+    label: str  # their name, with their id if they have a namesake
+    marks: Mapping[str, Mark]  # the grader's, for the points that are set now
+    adjustment: Adjustment
+    days_late: int | None  # None if no time is known
+    penalty: float  # in percent
+    question: str  # what the instructor must say before there is a total
+    superseded_by: Entry | None = None
 
     @property
-    def student(self) -> str:
-        return self.handin.name
+    def counts(self) -> bool:
+        return not (self.superseded_by or self.adjustment.withdrawn)
 
     @property
     def attempted(self) -> list[str]:
@@ -78,7 +48,7 @@ class Result:
 
     @property
     def after_penalty(self) -> float:
-        return round(self.before_penalty * (100 - (self.penalty or 0)) / 100, 2)
+        return round(self.before_penalty * (100 - self.penalty) / 100, 2)
 
     @property
     def earned(self) -> float:
@@ -88,12 +58,12 @@ class Result:
     @property
     def obstacle(self) -> str:
         """Why there is no total, if there is none."""
-        if self.adjustment.total is not None:
-            return ""
-        if None in self.scores.values():
+        if self.adjustment.withdrawn:
+            return "withdrawn"
+        if None in self.scores.values() and self.adjustment.total is None:
             marked = any(score is not None for score in self.scores.values())
-            return f"{'incomplete' if marked else 'no mark'}: {self.cause}"
-        return NEEDS_TIME if self.penalty is None else ""
+            return f"{'incomplete' if marked else 'no mark'}: {self.entry.cause or NOT_KEPT}"
+        return self.question
 
     @property
     def total(self) -> float | None:
@@ -101,20 +71,8 @@ class Result:
         return None if self.obstacle else self.earned
 
     @property
-    def maximum(self) -> float:
-        return sum(mark.max_score for mark in self.marks.values())
-
-    @property
-    def share(self) -> float:
-        return self.earned / self.maximum
-
-    @property
     def cells(self) -> dict[str, str]:
         return {k: format_score(v) for k, v in (self.scores | {"total": self.total}).items()}
-
-    @property
-    def is_late(self) -> bool:
-        return self.handin.late if self.days_late is None else self.days_late > 0
 
     @property
     def adjusted(self) -> list[str]:
@@ -126,13 +84,15 @@ class Result:
     @property
     def lateness(self) -> str:
         """Such as "2 days late", or nothing."""
-        days = f"{self.days_late} day{'s' * (self.days_late != 1)} " if self.days_late else ""
-        return f"{days}late" * self.is_late
+        if self.days_late is None:
+            came = self.entry.came
+            return "late" * (came == "late" or (isinstance(came, int) and came > 0))
+        return f"{self.days_late} day{'s' * (self.days_late != 1)} late" * (self.days_late > 0)
 
     @property
     def remarks(self) -> list[str]:
         """For the instructor: whatever makes this more than the sum of the grader's marks."""
-        said = [self.lateness]
+        said = [self.obstacle.partition(":")[0], self.lateness]
         if self.penalty and self.adjustment.total is None:
             said.append(f"{self.penalty:g}% off {format_score(self.before_penalty)}")
         if self.adjusted:
@@ -143,50 +103,23 @@ class Result:
     def status(self) -> str:
         said = [self.obstacle] if self.obstacle else []
         if self.superseded_by:
-            said.insert(0, f"superseded by {self.superseded_by.handin.files}: {RULE}")
+            said.insert(0, f"superseded by {self.superseded_by.files}: {RULE}")
         return "; ".join(said) or "graded"
 
-    @property
-    def is_blank(self) -> bool:
-        """Whether it scores 0 only for want of answers."""
-        is_marked = self.adjustment.total is not None or self.adjustment.points
-        return not is_marked and all(m.status == "not_attempted" for m in self.marks.values())
 
-    @property
-    def lowered(self) -> list[str]:
-        """Overrides below the grader's marks, which corrected work may have outdated."""
-        points = self.adjustment.points
-        moves = [(name, self.marks[name].score or 0, points[name]) for name in points]
-        moves.append(("the total", self.after_penalty, self.earned))
-        return [f"{what} from {old:g} to {new:g}" for what, old, new in moves if new < old]
-
-    @property
-    def note(self) -> str:
-        """What the instructor should look into, if anything."""
-        if self.lowered and not self.obstacle:  # even if superseded, since that may be why
-            return f"{ADJUSTMENTS} lowers {', and '.join(self.lowered)}, in {self.handin.files}."
-        if self.status != "graded":
-            return self.status
-        if self.is_blank:
-            return f"0, because {self.handin.files} holds no answer. Is it the wrong file?"
-        return ""
+def rescaled(mark: Mark, points: float) -> Mark:
+    """A recorded mark earns the same share of an exercise whose points have changed."""
+    if mark.max_score == points or mark.score is None:
+        return replace(mark, max_score=points)
+    share = mark.score / mark.max_score if mark.max_score else mark.status == "passed"
+    return replace(mark, score=round(share * points, 2), max_score=points)
 
 
-def name_key(name: str) -> tuple[str, ...]:
-    """The same for "Ada Lovelace", "ada_lovelace" and "ADA  LOVELACE"."""
-    return tuple(words(name.casefold())) or (name,)
-
-
-def supersede(same_learner: Iterable[Result]) -> Result:
-    """Choose the submission that counts, and point the others to it."""
-
-    def merit(result: Result) -> tuple[float, bool, float, str]:
-        return result.earned, not result.obstacle, result.before_penalty, result.handin.files
-
-    *others, best = sorted(same_learner, key=merit)
-    for other in others:
-        other.superseded_by = best
-    return best
+def page_for(owner: Owner, pages: Iterable[str]) -> str:
+    taken = {page.casefold() for page in pages}
+    stem = "-".join(filter(None, [file_stem(owner.name), owner.id and file_stem(owner.id)[:20]]))
+    names = (f"feedback/{stem}{f'.{n}' * (n > 1)}.html" for n in count(1))
+    return next(name for name in names if name.casefold() not in taken)
 
 
 def printable(text: str) -> str:

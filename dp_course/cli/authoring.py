@@ -5,7 +5,7 @@ from pathlib import Path
 
 from dp_course.assignment import own_folder, read_assignment
 from dp_course.authoring import scaffold, write_handout
-from dp_course.checks import later_exercises, whole_course
+from dp_course.checks import whole_course
 from dp_course.cli.options import Commands, add_assignment, existing
 from dp_course.files import file_stem
 
@@ -29,20 +29,18 @@ def run_list(options: argparse.Namespace) -> int:
     """The lines are TOML, to be pasted under [points]."""
     assignment = read_assignment(options.assignment) if options.assignment else None
     course = assignment.course() if assignment else whole_course()
-    later = [] if assignment else later_exercises()
     width = max(map(len, course.exercises)) + len(" = 100.5")
     for name, exercises in course.chapters.items():
         chapter = course.contents[name]
         print(f"# {chapter.title}")
         for each in exercises:
-            title = chapter.headings.get(each.id, "") + " (*)" * (each.id in later)
+            title = chapter.headings.get(each.id, "")
             print(f"{f'{each.id} = {each.points:g}':<{width}} # {title}")
         print()
     if assignment:
         print(f"# {assignment.title}: {assignment.terms()}")
     else:
         print(f"# {len(course.exercises)} exercises, {course.total:g} points.")
-        print("# (*) Not in the first edition, so --chapters leaves it out. Set it by its id.")
     return 0
 
 

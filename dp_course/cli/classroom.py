@@ -8,17 +8,15 @@ from pathlib import Path
 
 import psutil
 
-from dp_course.assignment import read_assignment
-from dp_course.classroom.exports import Export, read_canvas, read_moodle
 from dp_course.classroom.gradescope import write_autograder
 from dp_course.cli.options import (
     Commands,
     add_assignment,
     add_seed,
     add_selection,
+    at_least,
     chosen,
     existing,
-    is_selected,
 )
 from dp_course.files import Refused
 
@@ -26,26 +24,19 @@ TIME_EXAMPLE = "2027-02-03T09:30-05:00"
 
 
 def add_commands(commands: Commands) -> None:
-    command = commands.add_parser("grade", help="grade a class")
+    command = commands.add_parser("grade", help="grade a class, or mark all its results again")
     add_selection(command)
-    add_seed(command)
-    command.add_argument("path", type=existing, metavar="DIR", help="a folder or a bulk download")
     command.add_argument("--out", type=Path, required=True, help="the folder for the results")
     add_marking(command)
-    command.set_defaults(run=run_grade, seed=None)
+    command.set_defaults(regrade=True)
 
     command = commands.add_parser("update", help="add work to results, and apply adjustments.toml")
     command.add_argument(
         "out", type=existing, metavar="RESULTS", help="the folder that grade wrote"
     )
-    command.add_argument(
-        "path", type=existing, nargs="?", metavar="WORK", help="a file, a folder or a bulk download"
-    )
-    command.add_argument("--handed-in", type=moment, metavar="TIME", help=f"such as {TIME_EXAMPLE}")
-    add_assignment(command, "the assignment again, if its due date or late rule has changed")
-    add_seed(command)
+    add_assignment(command, "the assignment again, if you have corrected it")
     add_marking(command)
-    command.set_defaults(run=run_update, seed=None)
+    command.set_defaults(regrade=False, chapters=[], exercises=[])
 
     command = commands.add_parser("gradescope", help="write an autograder zip")
     add_selection(command)
@@ -56,52 +47,36 @@ def add_commands(commands: Commands) -> None:
 
 def add_marking(command: argparse.ArgumentParser) -> None:
     """The options that grade and update share."""
-    command.add_argument("--jobs", type=jobs, default=processors(), help="how many at once")
+    command.add_argument(
+        "path", type=existing, nargs="?", metavar="WORK", help="a file, a folder or a bulk download"
+    )
+    command.add_argument("--handed-in", type=moment, metavar="TIME", help=f"such as {TIME_EXAMPLE}")
+    add_seed(command)
+    command.add_argument("--jobs", type=at_least(1), default=processors(), help="how many at once")
     platform = command.add_mutually_exclusive_group()
     platform.add_argument("--canvas", type=existing, metavar="CSV", help="a gradebook to fill in")
     platform.add_argument("--moodle", type=existing, metavar="CSV", help="a worksheet to fill in")
     command.add_argument("--column", default="", help="the heading of the column to fill in")
     command.add_argument(
+        "--penalty-by", choices=["dp-course", "canvas"], help="which takes off late penalties"
+    )
+    command.add_argument(
         "--no-isolation", action="store_true", help="run learners' code with all your own rights"
     )
+    command.set_defaults(run=run_marking, seed=None)
 
 
-def read_export(options: argparse.Namespace, column: str = "") -> Export | None:
-    if options.canvas or options.moodle:
-        read = read_canvas if options.canvas else read_moodle
-        return read(options.canvas or options.moodle, options.column or column)
-    if options.column:
+def run_marking(options: argparse.Namespace) -> int:
+    from dp_course.classroom.grade import Request, grade  # a learner need not wait for Jinja
+
+    if options.column and not (options.canvas or options.moodle):
         raise Refused("--column needs --canvas or --moodle.")
-    return None
-
-
-def run_grade(options: argparse.Namespace) -> int:
-    from dp_course.classroom.grade import Settings, grade  # a learner need not wait for Jinja
-
-    export = read_export(options)
-    settings = Settings(options.out, options.seed, options.jobs, not options.no_isolation, export)
+    if options.penalty_by and not options.canvas:
+        raise Refused("--penalty-by needs --canvas.")
+    options.assignment = chosen(options) if options.regrade or options.assignment else None
+    options.out = options.out.resolve()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # tidy up, as after Ctrl-C
-    print(grade(options.path, chosen(options), settings, is_selected(options)))
-    return 0
-
-
-def run_update(options: argparse.Namespace) -> int:
-    from dp_course.classroom.grade import Settings, update
-    from dp_course.classroom.record import read_record
-
-    run = read_record(options.out)
-    if options.assignment:
-        assignment = read_assignment(options.assignment)
-        if not assignment.marks_as(run.assignment):
-            raise Refused(
-                f"{options.assignment} sets other exercises, points or checks than "
-                f"{options.out} has. To change those, use `dp-course grade`."
-            )
-        run.assignment, run.selected = assignment, True
-    export = read_export(options, run.column)
-    settings = Settings(options.out, options.seed, options.jobs, not options.no_isolation, export)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    print(update(run, options.path, settings, options.handed_in))
+    print(grade(Request(*(getattr(options, name) for name in Request._fields))))
     return 0
 
 
@@ -110,7 +85,7 @@ def run_gradescope(options: argparse.Namespace) -> int:
     write_autograder(options.out, assignment, options.seed)
     points = assignment.course().total
     print(f"Upload {options.out} as the autograder, and set the autograder's points to {points:g}.")
-    if not is_selected(options):
+    if not any([options.assignment, options.chapters, options.exercises]):
         print("It marks the whole course. If you set only a part, name that with --chapters.")
     return 0
 
@@ -120,12 +95,6 @@ def moment(text: str) -> datetime:
         if (time := datetime.fromisoformat(text)).tzinfo:
             return time
     raise argparse.ArgumentTypeError(f"give a time with its offset from UTC, as in {TIME_EXAMPLE}")
-
-
-def jobs(text: str) -> int:
-    if not text.isdecimal() or not int(text):
-        raise argparse.ArgumentTypeError("give a whole number, 1 or more")
-    return int(text)
 
 
 def processors() -> int:

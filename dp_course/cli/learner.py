@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 from dp_course.assignment import read_assignment
-from dp_course.checks import later_exercises, whole_course
+from dp_course.checks import whole_course
 from dp_course.classroom.results import printable
 from dp_course.cli.options import Commands, add_assignment, add_seed, existing
 from dp_course.files import Refused, words
@@ -86,11 +86,6 @@ def run_submit(options: argparse.Namespace) -> int:
 def show_progress(
     course: Course, work: Path, submission: Submission, marks: dict[str, Mark]
 ) -> None:
-    if course.points is None:  # do not count what these notebooks have never asked
-        code = "\n".join(document.code for document in submission.documents)
-        absent = [name for name in later_exercises() if name not in code]
-        marks = {name: mark for name, mark in marks.items() if name not in absent}
-        course = course.only(marks)
     title = f", for {course.title}" if course.title else ""
     print(printable(f"Your work in {work.resolve()}{title}"), end="\n\n")
     print(progress(course, marks), *map(printable, submission.warnings), sep="\n\n")

@@ -1,18 +1,19 @@
 """The options that several subcommands share."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 from typing import TypeAlias
 
 from dp_course.assignment import Assignment, read_assignment
-from dp_course.checks import later_exercises, whole_course
+from dp_course.checks import whole_course
 from dp_course.files import Refused, nearest
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 
 def add_seed(command: argparse.ArgumentParser) -> None:
-    command.add_argument("--seed", type=seed, default=0, help="draw other test models")
+    command.add_argument("--seed", type=at_least(0), default=0, help="draw other test models")
 
 
 def add_assignment(command: argparse.ArgumentParser, about: str) -> None:
@@ -31,17 +32,10 @@ def add_selection(command: argparse.ArgumentParser) -> None:
         )
 
 
-def is_selected(options: argparse.Namespace) -> bool:
-    return any([options.assignment, *options.chapters, *options.exercises])
-
-
 def chosen(options: argparse.Namespace) -> Assignment:
-    """The --assignment, or what --chapters and --exercises select between them, or everything.
-
-    An exercise that the first edition lacked is set only by its id.
-    """
-    named = {name for names in options.exercises for name in names}
-    if options.assignment and (named or options.chapters):
+    """The --assignment, or what --chapters and --exercises select between them, or everything."""
+    named = {name for names in [*options.chapters, *options.exercises] for name in names}
+    if options.assignment and named:
         raise Refused("The assignment says what is set: leave out --chapters and --exercises.")
     if options.assignment:
         assignment = read_assignment(options.assignment)
@@ -51,15 +45,8 @@ def chosen(options: argparse.Namespace) -> Assignment:
                 "Give the assignment file that it was made from."
             )
         return assignment
-    implied = {name for names in options.chapters for name in names}
-    implied = implied if is_selected(options) else set(whole_course().known)
-    left_out = [name for name in later_exercises() if name in implied - named]
-    if left_out:
-        print(
-            f"Not counted, since first-edition notebooks lack them: {', '.join(left_out)}. "
-            f"If your class has them, add --exercises {' '.join(left_out)}"
-        )
-    return Assignment.of(whole_course().only(named | implied.difference(left_out)))
+    points = whole_course().points
+    return Assignment("", {name: points[name] for name in points if name in named or not named})
 
 
 def chapters(text: str) -> list[str]:
@@ -90,7 +77,10 @@ def existing(text: str) -> Path:
     return Path(text)
 
 
-def seed(text: str) -> int:
-    if not text.isdecimal():
-        raise argparse.ArgumentTypeError("the seed must be a whole number, 0 or more")
-    return int(text)
+def at_least(least: int) -> Callable[[str], int]:
+    def whole_number(text: str) -> int:
+        if not text.isdecimal() or int(text) < least:
+            raise argparse.ArgumentTypeError(f"give a whole number, {least} or more")
+        return int(text)
+
+    return whole_number

@@ -38,18 +38,19 @@ class Course:
     """What is marked. Exercises that are not set are still known, so they can stand in."""
 
     contents: Mapping[str, Chapter]  # by name
-    points: Mapping[str, float] | None = None  # of those that are set; by default, all are
+    points: Mapping[str, float]  # of those that are set
     title: str = ""  # of the assignment
 
     @classmethod
     def of(cls, chapters: Iterable[Chapter]) -> "Course":
-        contents, seen = {chapter.name: chapter for chapter in chapters}, set()
+        """With every exercise set, for its default points."""
+        contents, points = {chapter.name: chapter for chapter in chapters}, {}
         for chapter in contents.values():
             for exercise in chapter.exercises:
-                if exercise.id in seen:
+                if exercise.id in points:
                     raise ValueError(f"{chapter.name}: another exercise has the id {exercise.id!r}")
-                seen.add(exercise.id)
-        return cls(contents)
+                points[exercise.id] = exercise.points
+        return cls(contents, points)
 
     def only(self, names: Iterable[str]) -> "Course":
         """The same course with just these set, for the points that they have here."""
@@ -58,9 +59,8 @@ class Course:
     @cached_property
     def known(self) -> dict[str, Exercise]:
         """Every exercise by its id, whether or not it is set."""
-        points = self.points or {}
         return {
-            each.id: replace(each, points=points[each.id]) if each.id in points else each
+            each.id: replace(each, points=self.points.get(each.id, each.points))
             for chapter in self.contents.values()
             for each in chapter.exercises
         }
@@ -68,8 +68,7 @@ class Course:
     @cached_property
     def exercises(self) -> dict[str, Exercise]:
         """Those that are set, by id, in the course's order."""
-        chosen = self.known if self.points is None else self.points
-        return {name: each for name, each in self.known.items() if name in chosen}
+        return {name: each for name, each in self.known.items() if name in self.points}
 
     @cached_property
     def chapters(self) -> dict[str, list[Exercise]]:

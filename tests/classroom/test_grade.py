@@ -1,6 +1,7 @@
 """`grade`, from a folder of work to a folder of results."""
 
 import contextlib
+import copy
 import os
 import signal
 import time
@@ -9,11 +10,11 @@ from pathlib import Path
 import psutil
 import pytest
 
-from dp_course.assignment import Assignment
 from dp_course.checks import whole_course
 from dp_course.classroom import handins
-from dp_course.classroom.handins import HandIn, find_handins
-from dp_course.classroom.pool import Marker, mark_all
+from dp_course.classroom.exports import Owner
+from dp_course.classroom.ledger import Entry
+from dp_course.classroom.pool import mark_all
 from dp_course.classroom.results import as_cell
 from dp_course.cli import main, make_parser
 from dp_course.cli.options import chosen
@@ -134,7 +135,7 @@ def test_seed_draws_the_models_and_earlier_results_are_kept(tmp_path):
     for seed in (1, 1, 2):
         assert len(grade(source, out, "--seed", seed, "--no-isolation")) == 1
         runs.append(snapshot(out))
-    assert runs[0] == runs[1] == snapshot(source / "out.earlier-1")
+    assert runs[0] == runs[1] == snapshot(source / "out.earlier")
     first, other = (run[Path("feedback/a.html")].partition(b"<footer")[0] for run in runs[1:])
     assert first != other
 
@@ -174,7 +175,7 @@ def test_refusals_change_nothing(tmp_path, monkeypatch, capsys):
     assert main([*arguments, "--no-isolation"]) == 1
     assert "holds other files" in capsys.readouterr().err
     monkeypatch.setenv("PATH", "")
-    assert main(arguments) == 1
+    assert main([*arguments[:-1], str(tmp_path / "new")]) == 1
     assert (
         "apt install bubblewrap" in (said := capsys.readouterr().err) and "--no-isolation" in said
     )
@@ -194,7 +195,7 @@ def test_a_class_zip_past_the_limits_is_refused(files, cause, tmp_path, monkeypa
     monkeypatch.setattr(handins, "MAX_BYTES", 1000)
     before = snapshot(put(tmp_path, {"class.zip": as_zip(files)}))
     with pytest.raises(Refused, match=cause):
-        find_handins(tmp_path / "class.zip", tmp_path / "scratch")
+        handins.Finder(tmp_path).find(tmp_path / "class.zip")
     assert snapshot(tmp_path) == before
 
 
@@ -206,10 +207,9 @@ class Dying(dict):
 
 
 def test_a_process_that_dies_costs_one_submission(tmp_path):
-    work = put(tmp_path, {"a.py": ""}) / "a.py"
-    class_ = [HandIn("dies", parts=Dying()), HandIn("lives", parts={"a.py": work})]
-    marked = mark_all(Marker(Assignment("", {NAME: 10}), 0, []), class_, 1, tmp_path)
-    assert {result.student: result.total for result, _ in marked} == {"dies": None, "lives": 0}
+    class_ = [Entry(1, Owner("dies"), "", marks=Dying()), Entry(2, Owner("lives"), "")]
+    causes = {each.owner.name: each.cause for each in mark_all(copy.copy, class_, 1, tmp_path)}
+    assert causes["dies"].startswith("The grader failed") and causes["lives"] == ""
 
 
 def is_alive(process):
@@ -230,7 +230,7 @@ def wait_for(condition):
 def test_interruption_harms_nothing_and_leaves_nothing_running(stop, tmp_path, isolation):
     sleeper = evaluation("import os; os.execv('/usr/bin/sleep', ['sleep', '1000'])")
     source = put(tmp_path / "in", {"a.py": "", **{f"z{n}.py": sleeper for n in range(9)}})
-    out = put(tmp_path / "out", {"dp-course-run.json": "{}", "grades.csv": "earlier"})
+    grade(source / "a.py", out := tmp_path / "out")
     before = snapshot(out)
     command = [*COMMAND, "grade", source, "--out", out, "--exercises", NAME, "--jobs", "1"]
     with psutil.Popen(command, env=os.environ | {"TMPDIR": str(tmp_path)}) as running:

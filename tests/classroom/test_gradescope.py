@@ -8,14 +8,18 @@ import sys
 import tempfile
 import zipfile
 from contextlib import ExitStack
+from datetime import datetime
 from pathlib import Path
 
 import pytest
 
+from dp_course.assignment import Assignment, LateRule
 from dp_course.classroom import gradescope, sandbox
 from dp_course.cli import main
+from dp_course.spec.feedback import Mark
 from tests.classroom.helpers import GOOD, NAME, as_zip, evaluation, put
 
+DUE = datetime.fromisoformat("2027-02-01T23:59:00-05:00")
 IS_ROOT = sys.platform == "linux" and os.geteuid() == 0
 
 
@@ -115,3 +119,44 @@ def test_from_setup_to_results_where_there_is_no_bubblewrap(root):
     for canary in ("source/private/settings.json", "results/results.json"):
         results = run(root, {"a.py": evaluation(f"open({str(root / canary)!r})")}, path)
         assert "PermissionError" in results["tests"][0]["output"]
+
+
+def metadata(created, own_due=None, earlier=()):
+    user = {"email": "a@example.org", "id": 1, "name": "A"}
+    return {
+        "created_at": f"2027-02-{created}:32.365935-08:00",
+        "assignment": {"due_date": "2027-02-09T20:59:00.000000-08:00", "late_due_date": None},
+        "users": [user | {"assignment": {"due_date": own_due}} if own_due else user],
+        "previous_submissions": [{"score": score, "autograder_error": False} for score in earlier],
+    }
+
+
+@pytest.mark.parametrize(
+    ("about", "score", "said"),
+    [
+        (metadata("01T20:58", earlier=[20.0]), 10, ""),
+        (metadata("01T20:59"), 9, "This came 1 day late, which takes 10% off 10."),
+        (metadata("03T09:00", "2027-02-09T20:59:00.000000-08:00", [0.0, None]), 8, "2 days late"),
+        (metadata("03T09:00", "2027-02-02T20:59:00.000000-08:00"), 9, "1 day late"),
+        (metadata("06T09:00"), 0, "takes 100% off 10."),
+        (metadata("06T09:00", earlier=["7.5", 3.0]), 7.5, "Your earlier score of 7.5 stands."),
+    ],
+    ids=["on time", "just late", "no extension", "extension", "too late", "earlier score"],
+)
+def test_the_late_rule_is_applied(about, score, said, tmp_path, monkeypatch):
+    assignment = Assignment("1", {NAME: 10}, DUE, LateRule(10, 0, 3))
+    files = {
+        "source/private/settings.json": json.dumps(
+            {"seed": 0, "assignment": assignment.as_record()}
+        ),
+        "submission_metadata.json": json.dumps(about),
+        "submission/a.py": GOOD,
+    }
+    monkeypatch.setattr(gradescope, "confinement", list)
+    monkeypatch.setattr(
+        gradescope, "mark_in_process", lambda *_: {NAME: Mark("passed", 10, 10, ())}
+    )
+    gradescope.run(put(tmp_path, files))
+    results = json.loads((tmp_path / "results/results.json").read_text("utf-8"))
+    assert results["score"] == score
+    assert said in results["output"] if said else "output" not in results

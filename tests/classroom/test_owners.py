@@ -5,9 +5,9 @@ import json
 import pytest
 
 from dp_course.classroom.exports import read_canvas
-from dp_course.classroom.gradebook import Roster
-from dp_course.classroom.handins import find_handins
+from dp_course.classroom.handins import Finder
 from dp_course.classroom.owners import name_owners
+from dp_course.classroom.roster import Roster
 from tests.classroom.helpers import BAD, GOOD, as_zip, grade, handed_in, put
 
 ADA, BO, CAROL = (handed_in(name, GOOD) for name in ("Ada King", "Bo Li", "Carol King"))
@@ -21,9 +21,9 @@ Points Possible,,,,10
 
 
 def owners(folder, files, export=None):
-    found = find_handins(put(folder / "in", files), folder / "scratch")
-    found, notes = name_owners(found, Roster(export), folder)
-    return {each.files: each.name for each in found}, notes
+    finder, roster = Finder(folder), Roster("canvas", export.learners if export else ())
+    found, notes = name_owners(finder.find(put(folder / "in", files)), roster, finder)
+    return {each.files: each.owner.name for each in found}, notes
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,8 @@ def test_anothers_zip_does_not_take_their_name(files, name, tmp_path):
 def test_a_name_in_the_gradebook_is_never_given_to_another(files, tmp_path):
     export = read_canvas(put(tmp_path, {"export.csv": GRADEBOOK}) / "export.csv")
     names, notes = owners(tmp_path, files, export)
-    assert [row.id for name in names.values() for row in Roster(export).named(name)] == ["12"]
+    roster = Roster("canvas", export.learners)
+    assert [row.owner.id for name in names.values() for row in roster.named(name)] == ["12"]
     assert notes
 
 

@@ -4,12 +4,15 @@ import csv
 
 import pytest
 
+from dp_course.assignment import Assignment
 from dp_course.checks import whole_course
-from dp_course.classroom.attempts import unset_chapters_note
-from dp_course.classroom.exports import read_canvas, read_moodle
+from dp_course.classroom.exports import Owner, read_canvas, read_moodle
 from dp_course.classroom.gradebook import fill_in
-from dp_course.classroom.handins import HandIn, find_handins
-from dp_course.classroom.results import Result
+from dp_course.classroom.handins import Finder
+from dp_course.classroom.ledger import Entry, Ledger
+from dp_course.classroom.notices import wrong_assignment
+from dp_course.classroom.roster import Roster
+from dp_course.classroom.totals import totals
 from dp_course.cli import main
 from dp_course.files import Refused
 from dp_course.spec.feedback import Mark
@@ -40,13 +43,18 @@ def table(path, delimiter=","):
 
 
 def result(name, score, platform="", id=""):
-    marks = {NAME: Mark("failed", score, 10, ())}
-    return Result(HandIn(name, platform, id), name, marks, "unreadable" * (score is None))
+    return Owner(name, platform, id), {NAME: Mark("failed", score, 10, ())}
+
+
+def settled(results, points, roster):
+    entries = {n: Entry(n, who, "", marks=marks) for n, (who, marks) in enumerate(results, 1)}
+    return totals(Ledger(Assignment("", points), entries=entries, roster=roster), {})
 
 
 def filled(folder, read, text, results, column=""):
     export = read(put(folder, {"export.csv": text}) / "export.csv", column)
-    notes = fill_in(export, results, folder / "copy.csv")
+    results = settled(results, {NAME: 10}, Roster(export.platform, export.learners))
+    notes = list(fill_in(export, results, 10, folder / "copy.csv"))
     rows = table(folder / "copy.csv", export.delimiter)
     at = rows[0].index(export.rows[0][export.column])
     learners = [row for row in rows[1:] if row[0].strip() not in ("", "Points Possible")]
@@ -129,8 +137,8 @@ def test_moodle_from_download_to_worksheet(tmp_path, isolation):
 )
 def test_whose_files_these_are(names, learners, tmp_path):
     put(tmp_path, {"all.zip": as_zip(dict.fromkeys(names, ""))})
-    found = find_handins(tmp_path / "all.zip", tmp_path / "scratch")
-    assert [(each.name, each.id) for each in found] == learners
+    found = Finder(tmp_path).find(tmp_path / "all.zip")
+    assert [(each.owner.name, each.owner.id) for each in found] == learners
 
 
 MOODLE_GROUPS = [
@@ -158,8 +166,8 @@ def test_a_download_is_never_one_learner(names, learners, added, top, place, tmp
         put(tmp_path / "in", {place: as_zip(files)})
     else:
         put(tmp_path / "in" / place, files)
-    found = find_handins(put(tmp_path / "in", {"cy.py": ""}), tmp_path / "scratch")
-    assert [each.name for each in found if each.platform] == learners
+    found = Finder(tmp_path).find(put(tmp_path / "in", {"cy.py": ""}))
+    assert [each.owner.name for each in found if each.owner.platform] == learners
     assert len(found) == 3 + len(added)
 
 
@@ -174,14 +182,14 @@ def test_a_download_is_never_one_learner(names, learners, added, top, place, tmp
 def test_the_gradebook_tells_a_group_from_a_learner(name, id, file, tmp_path):
     put(tmp_path, {"in/late.zip": as_zip({name: "", "libo_52_text.html": ""}), "in/cy.py": ""})
     users = {"1": "King, Ada", "52": "Li, Bo"}
-    found = find_handins(tmp_path / "in", tmp_path / "scratch", users=users)
-    assert [each.id for each in found if file in each.parts] == [id]
+    found = Finder(tmp_path, users=users).find(tmp_path / "in")
+    assert [each.owner.id for each in found if file in each.parts] == [id]
 
 
 def test_a_download_of_one_learner_is_known_by_the_gradebook(tmp_path):
     put(tmp_path, {"in/late.zip": as_zip({"libo_LATE_52_907_a.py": ""}), "in/cy.py": ""})
-    found = find_handins(tmp_path / "in", tmp_path / "scratch", users={"52": "Li, Bo"})
-    assert [(each.name, each.id) for each in found] == [("cy", ""), ("libo", "52")]
+    found = Finder(tmp_path, users={"52": "Li, Bo"}).find(tmp_path / "in")
+    assert [(each.owner.name, each.owner.id) for each in found] == [("cy", ""), ("libo", "52")]
 
 
 def test_a_helper_is_found_however_often_it_was_uploaded(tmp_path):
@@ -227,25 +235,32 @@ def test_one_chapter_is_not_scaled_as_the_whole_course(platform, text, column, t
     assert main(command) == 0
     assert not written.exists() and (out / "grades.csv").exists()
     for said in (capsys.readouterr().out, (out / "summary.html").read_text("utf-8")):
-        assert f"No {platform}.csv was written" in said and "such as --chapters 0." in said
+        assert f"No {platform}.csv was written" in said and "attempted nothing in 01_eval" in said
     assert main([*command, "--chapters", "0"]) == 0
     header, *rows = table(written)
     assert [row[header.index(column)] for row in rows if "Zoë" in str(row)] == ["25.00"]
     assert main([*command, "--chapters", "0-1"]) == 0
-    assert written.exists()
+    assert not written.exists()
 
 
 def test_chapters_that_few_attempted_are_named():
-    def learner(*chapters):
-        marks = {
-            own[0].id: Mark("failed" if number in chapters else "not_attempted", 0, 1, ())
-            for number, own in enumerate(list(whole_course().chapters.values())[:3])
-        }
-        return Result(HandIn("a"), "a", marks, "")
+    names = [own[0].id for own in whole_course().chapters.values()]
 
-    note = unset_chapters_note([learner(0, 1, 2), learner(0, 1), learner(0)])
-    assert "under half of the class attempted chapter 2." in note and "--chapters 0,1." in note
-    assert unset_chapters_note([learner(0, 1, 2), learner(0), learner()]) == ""
+    def doubt(*learners):
+        marks = [
+            {
+                k: Mark("failed" if n < tried else "not_attempted", 0, 1, ())
+                for n, k in enumerate(names)
+            }
+            for tried in learners
+        ]
+        owners = map(Owner, "abc")
+        results = settled(zip(owners, marks, strict=True), dict.fromkeys(names, 1), Roster())
+        return wrong_assignment(whole_course().only(names), results)
+
+    note, is_held_back = doubt(8, 7, 1)
+    assert "attempted nothing in 07_jacks_rental." in note and not is_held_back
+    assert doubt(8, 1, 0) == ("", False)
 
 
 @pytest.mark.parametrize(
@@ -272,7 +287,7 @@ def test_student_numbers_in_names_do_not_join_learners(tmp_path, isolation, caps
     assert [row["total"] for row in rows] == ["10", "0"]
     assert "If they came from Canvas, add --canvas" in capsys.readouterr().out
     options = "--canvas", tmp_path / "export.csv", "--column", "dp"
-    assert [row["id"] for row in grade(tmp_path / "in", tmp_path / "out", *options)] == ["11"]
+    assert [row["id"] for row in grade(tmp_path / "in", tmp_path / "new", *options)] == ["11"]
 
 
 def test_downloads_may_lie_beside_each_other_and_other_work(tmp_path, isolation, capsys):
@@ -296,7 +311,6 @@ def test_names_are_matched_but_never_guessed(tmp_path):
     grades, notes = filled(tmp_path, read_canvas, CANVAS, results, "DP (8)")
     assert grades == ["20.00"]
     assert "Sam Same () matches 2 rows" in notes
-    assert results[0].superseded_by is results[1]
 
 
 def test_moodle_in_another_language(tmp_path):

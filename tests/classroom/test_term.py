@@ -9,13 +9,13 @@ from shlex import split
 import pytest
 
 from dp_course.assignment import LateRule
+from dp_course.checks import whole_course
 from dp_course.classroom import grade, pool
-from dp_course.classroom.exports import seconds_late
-from dp_course.classroom.late import days_late, penalty_percent
+from dp_course.classroom.exports import Learner, Owner
 from dp_course.cli import main
 from tests.classroom.helpers import BAD, GOOD, as_zip, handed_in, put, snapshot
 from tests.classroom.test_platforms import CANVAS, MOODLE, table
-from tools.make_exercises import ROOT
+from tools.make_exercises import ROOT, read_solutions
 
 HOMEWORK = """title = "Homework 2"
 due = 2027-02-01T23:59:00-05:00
@@ -28,7 +28,7 @@ percent_per_day = 10
 GRADE = "grade in --out out --assignment hw.toml"
 TWO_DAYS = "2027-02-03T09:30:00-05:00"
 MARKS = {}
-RELEASED = Path(__file__).parent / "released/0.1.0.zip"  # made by its own submit and grade
+RELEASED = Path(__file__).parent / "released"  # results and work, made by the commands of the day
 
 
 @pytest.fixture(autouse=True)
@@ -42,9 +42,9 @@ def marked(tmp_path, monkeypatch):
             MARKS[key] = mark_in_process(course, submission, *rest)
         return MARKS[key]
 
-    def mark_here(marker, handins, *_):
-        names.extend(handin.name for handin in handins)
-        yield from map(marker.mark, handins)
+    def mark_here(mark, entries, *_):
+        names.extend(entry.owner.name for entry in entries)
+        yield from map(mark, entries)
 
     monkeypatch.chdir(put(tmp_path, {"hw.toml": HOMEWORK}))
     monkeypatch.setattr(pool, "mark_in_process", remembered)
@@ -98,9 +98,9 @@ def graded():
 )
 def test_the_late_rule(time, days, percent):
     rule, due = LateRule(10, 15, 3), datetime.fromisoformat("2027-02-01T23:59:00-05:00")
-    assert days_late(datetime.fromisoformat(time), due, rule) == days
-    assert penalty_percent(days, rule) == percent
-    assert penalty_percent(11, LateRule(10)) == 100
+    assert rule.days_late(datetime.fromisoformat(time), due) == days
+    assert rule.percent(days) == percent
+    assert LateRule(10).percent(11) == 100
 
 
 def test_late_work_is_added_and_nobody_else_is_marked(graded, marked):
@@ -128,20 +128,12 @@ def test_a_learners_own_clock_is_not_believed(graded):
 
 
 def test_the_higher_total_after_the_penalty_counts(graded):
-    write({"a2.zip": work("Ada King", GOOD)})
+    write({"a2.zip": work("Ada King", f"{GOOD}# again")})
     assert run(f"update out a2.zip --handed-in {TWO_DAYS}")["Ada King"] == "10"
     assert run(f"update out again --handed-in {TWO_DAYS}")["Bo Li"] == "8"
     assert "counts instead of this one" in page("out/feedback/Bo-Li.html")
-    adjust('["Ada King"]\npenalty_percent = 50\n["Bo Li"]\npenalty_percent = 0')
+    adjust('["Ada King".3]\npenalty_percent = 50\n["Bo Li".4]\npenalty_percent = 0')
     assert run("update out") == {"Ada King": "10", "Bo Li": "10"}
-
-
-def test_a_time_in_the_file_stays_with_its_submission(graded):
-    adjust(f'["Ada King"]\nhanded_in = {TWO_DAYS}')
-    assert run("update out")["Ada King"] == "8"
-    write({"a2.zip": work("Ada King", GOOD)})
-    assert run("update out a2.zip")["Ada King"] == ""
-    assert run("update out a2.zip --handed-in 2027-02-06T09:00Z")["Ada King"] == "8"
 
 
 def test_adjustments_and_times_survive_a_regrade(graded, capsys):
@@ -156,8 +148,8 @@ def test_adjustments_and_times_survive_a_regrade(graded, capsys):
     assert "Bo Li had 0, and now has 4.5" in capsys.readouterr().out
     assert "&lt;b&gt;Seen" in page("out/feedback/Bo-Li.html")
     for _ in range(2):
-        assert run(GRADE) == {"Ada King": "20", "Bo Li": "4.5"}
-        assert "not in these results: Cy Orr" in capsys.readouterr().out
+        assert run(GRADE) == totals
+        assert "No total has changed." in capsys.readouterr().out
     Path("late/c.zip").rename("in/c.zip")
     assert run(f"{GRADE} --seed 3") == totals
     assert Path("out/adjustments.toml").read_text() == text
@@ -179,11 +171,16 @@ def test_adjustments_and_times_survive_a_regrade(graded, capsys):
         ('["Bo Li"]\n["bo_li"]', "update out", "another heading"),
         ("[Bo Li]\ntotal = 1", "update out", "in quotes"),
         ("[bo.li]\ntotal = 1", "update out", "needs quotes"),
+        ('["Bo Li".1]\ntotal = 1', "update out", "has no submission 1, only these: [2]"),
+        ('["Bo Li".2]\n["bo li".2]', "update out", "another heading"),
+        ('["Bo Li"]\nwithdrawn = true', "update out", "Add its number"),
+        ('["Bo Li".2]\nwithdrawn = "no"', "update out", "true or false"),
+        ('["Bo Li".2]\nlearner = 7', "update out", "text in quotes"),
         ("total = 1", "update out", "under a learner"),
         ("format = 2", "update out", "Upgrade"),
         ('["Bo Li"]\ntotal = 1', "grade in --out out --chapters 0", "another assignment"),
         ("", f"update out in --handed-in {TWO_DAYS}", "one submission alone"),
-        ("", f"update out --assignment {ROOT}/book/schedules/week-1.toml", "other exercises"),
+        ("", f"update out --assignment {ROOT}/book/schedules/week-1.toml", "another assignment"),
         ("", "update in late", "not a folder of results"),
     ],
 )
@@ -201,22 +198,13 @@ def test_a_due_date_is_moved_without_marking(graded, marked):
     assert run("update out --assignment hw.toml")["Cy Orr"] == "9" and len(marked) == 3
 
 
-def test_a_mark_typed_into_the_table_is_not_lost(graded, capsys):
-    grades = Path("out/grades.csv")
-    grades.write_text(grades.read_text().replace("Bo Li,0,0,0", "Bo Li,0,0,3.5"))
-    assert main(split("update out")) == 1
-    assert "total for Bo Li was changed from '0' to '3.5'" in capsys.readouterr().err
-    adjust('["Bo Li"]\ntotal = 3.5')
-    assert run("update out")["Bo Li"] == "3.5"
-
-
 def test_canvas_follows(marked, capsys):
     first = {"examplezoë_11_501_a.py": GOOD, "sampleal_12_502_a.py": BAD}
     second = first | {"samesam_LATE_13_503_a.py": GOOD}
     write({"in/all.zip": as_zip(first), "all.zip": as_zip(second), "c.csv": CANVAS})
-    run(f"{GRADE} --canvas c.csv --column DP")
-    assert main(split("update out all.zip")) == 1
-    assert "give it with --canvas" in capsys.readouterr().err
+    run(f"{GRADE} --canvas c.csv --column DP --penalty-by dp-course")
+    run("update out")
+    assert "give --canvas again" in capsys.readouterr().out and not Path("out/canvas.csv").exists()
     run("update out all.zip --canvas c.csv")
     assert marked[2:] == ["samesam"]
     assert [row[-1] for row in table(Path("out/canvas.csv"))[3:]] == ["12.50", "0.00"]
@@ -236,8 +224,13 @@ def test_moodle_says_how_late_and_a_learner_may_have_a_total_without_work():
     adjust('["Al O\'Sample"]\ntotal = 16')
     run("update out --moodle m.csv")
     assert [row[4] for row in table(Path("out/moodle.csv"))] == ["Grade", "10.00", "20.00"]
-    assert seconds_late("No submission - Assignment is overdue by: 2 days 1 hour") == 0
-    assert seconds_late("Submitted for grading - 5 mins 1 sec late") == 302
+    for status, seconds in {
+        "no submission - assignment is overdue by: 2 days 1 hour": None,
+        "reopened": None,
+        "draft (not submitted)": 0,
+        "submitted for grading - 5 mins 1 sec late": 302,
+    }.items():
+        assert Learner(Owner("Al"), [], status=status).seconds_late == seconds
 
 
 def test_a_regrade_keeps_the_seed_and_moodles_lateness_and_names_what_changed(capsys):
@@ -260,16 +253,27 @@ def test_an_override_that_holds_down_corrected_work_is_named(graded, line, what,
     adjust(f'["Bo Li"]\n{line} = 4')
     run("update out")
     assert "lowers" not in capsys.readouterr().out
-    assert run("update out again --handed-in 2027-02-01T09:00Z")["Bo Li"] == "4"
+    assert run("update out again --handed-in 2027-02-01T09:00Z")["Bo Li"] == ""
+    adjust(f'["Bo Li".3]\n{line} = 4')
+    assert run("update out")["Bo Li"] == "4"
     assert f"Bo Li: adjustments.toml lowers {what} from 10 to 4" in capsys.readouterr().out
 
 
 def test_the_wrong_assignment_gives_no_zeros_to_import(capsys):
     write({"in/examplezoë_11_501_a.py": GOOD, "in/sampleal_12_502_a.py": BAD, "c.csv": CANVAS})
     write({"hw.toml": HOMEWORK.replace("evaluate_policy", "value_iteration")})
-    run(f"{GRADE} --canvas c.csv --column DP")
+    run(f"{GRADE} --canvas c.csv --column DP --penalty-by canvas")
     assert "Is it the right assignment?" in capsys.readouterr().out
     assert not Path("out/canvas.csv").exists()
+
+
+def test_a_chapter_counts_every_exercise_that_it_has_now(capsys):
+    solutions = read_solutions("00_models").cells
+    answer = "\n".join(c.source for c in solutions if c.source.startswith("def dice_rules"))
+    write({"in/ada.py": answer})
+    points = whole_course().points["dice_rules"]
+    assert run("grade in --out out --chapters 0") == {"ada": f"{points:g}"}
+    assert "wrong file" not in capsys.readouterr().out
 
 
 def test_pages_open_with_what_matters(graded):
@@ -289,7 +293,7 @@ def test_pages_open_with_what_matters(graded):
 
 @pytest.fixture
 def released():
-    with zipfile.ZipFile(RELEASED) as archive:
+    with zipfile.ZipFile(RELEASED / "0.1.0.zip") as archive:
         archive.extractall()
     write({"c.csv": CANVAS, "late/sam1.py": GOOD})
     return "--canvas c.csv --column DP"
@@ -311,6 +315,59 @@ def test_released_results_open_whole_and_accept_work(released, marked):
 
 def test_released_zips_earn_the_same_and_are_not_added_twice(released):
     before = [(row["student"], row["total"]) for row in rows("results")]
-    for command in ("update results in", "grade in --out results --exercises evaluate_policy"):
+    for command in ("update results in", "grade --out results --exercises evaluate_policy"):
         run(f"{command} {released}", "results")
         assert [(row["student"], row["total"]) for row in rows("results")] == before
+
+
+def test_a_regrade_of_format_1_keeps_the_marks_of_work_that_it_is_not_given(released, capsys):
+    write({"hw.toml": 'title = "1"\n[points]\nevaluate_policy = 5'})
+    before = {row["student"]: row["evaluate_policy"] for row in rows("results")}
+    assert before == {"'=cut": "", "sampleal": "0", "Zoë Example": "10"}
+    totals = run("grade in/zoe.zip --out results --assignment hw.toml", "results")
+    assert totals == before | {"Zoë Example": "5"} and len(rows("results")) == 3
+    assert (
+        "Recorded marks stand, for want of the work of: =cut; sampleal\n" in capsys.readouterr().out
+    )
+
+
+@pytest.fixture
+def format_2():
+    """The grades as they were. Ed's work was added, and then dropped by a regrade."""
+    with zipfile.ZipFile(RELEASED / "format-2.zip") as archive:
+        archive.extractall()
+    return rows("results")
+
+
+def test_format_2_opens_whole(format_2, marked, capsys):
+    pages = {name: page(f"results/feedback/{name}.html") for name in ("Bo-Li", "Bo-Li.2", "Cy-Orr")}
+    for _ in range(2):
+        run("update results --moodle m.csv", "results")
+        now = [row for row in rows("results") if row["student"] != "Ed Wu"]
+        for was, row in zip(format_2, now, strict=True):
+            row["status"] = was["status"] if "needs a time" in row["status"] else row["status"]
+            assert was.items() < row.items()
+        assert {name: page(f"results/feedback/{name}.html") for name in pages} == pages
+    assert not marked and "No total has changed." in capsys.readouterr().out
+    assert run("update results late", "results")["Ed Wu"] == "9"
+    assert marked == ["Ed Wu"] and len(rows("results")) == len(format_2) + 1
+
+
+def test_a_regrade_of_format_2_marks_what_it_is_given_and_keeps_the_rest(format_2, marked, capsys):
+    write({"hw.toml": Path("hw.toml").read_text().replace("e_policy = 10", "e_policy = 20")})
+    totals = run("grade in --out results --assignment hw.toml --moodle m.csv", "results")
+    assert sorted(marked) == ["Ada King", "Bo Li", "Zoë Example", "cut"]
+    expected = {
+        "Ada King": "20",
+        "Bo Li": "19.8",
+        "Cy Orr": "16",
+        "Zoë Example": "16",
+        "Di Fox": "",
+    }
+    assert expected.items() < totals.items()
+    said = capsys.readouterr().out
+    assert "for want of the work of: Bo Li; Cy Orr; Di Fox; Ed Wu" in said
+    assert "Cy Orr had 8, and now has 16" in said and "Bo Li had 10.8, and now has 19.8" in said
+    write({"hw.toml": Path("hw.toml").read_text().replace("[late]", "farm_return = 1\n[late]")})
+    assert run("update results --assignment hw.toml", "results")["Cy Orr"] == ""
+    assert run("update results late", "results")["Cy Orr"] == "16"

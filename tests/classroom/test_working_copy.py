@@ -194,13 +194,11 @@ def test_released_notebooks_and_commands_keep_their_full_marks(desk, run):
             rewrite_cell(path, cell.id, cell.source)
     points = sum(map(int, re.findall(r"\*(\d+) points?\*", RELEASED.decode())))
 
-    assert re.search(rf"Total +{points}/280\n", run("check in/ada"))
+    assert re.search(rf"Total +{points}/", run("check in/ada"))
     said = run("grade in --out out --chapters 3 --no-isolation")
-    assert "Not counted" in said and "--exercises policy_sequence" in said
+    assert "No submission even holds" in said and "policy_sequence" in said
     [row] = csv.DictReader(Path("out/grades.csv").read_text().splitlines())
-    assert f"{points} of {points}" in Path("out", row["feedback"]).read_text()
-    assert "points to 280." in run("gradescope")
-    assert f"points to {points + 5}." in run("gradescope --chapters 3 --exercises policy_sequence")
+    assert row["total"] == str(points)
 
     put(desk, {"3.toml": 'title = "3"\n[points]\npolicy_sequence = 1\npolicy_iteration = 2'})
     run("start in/ada --assignment 3.toml")
