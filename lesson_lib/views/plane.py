@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lesson_lib.views import svg
-from lesson_lib.views.axes import Axis, axis_titles
+from lesson_lib.views.axes import Axis
 from lesson_lib.views.numbers import typeset
 from lesson_lib.views.palette import COLOURS, ThemedColour
 from lesson_lib.views.picture import Picture, drawing
@@ -22,7 +22,7 @@ HEAD = 9  # the length of an arrowhead
 PAGE = ThemedColour("#fff", "#14181e")
 INKS = COLOURS | {"ink": "currentColor"}
 SUBSCRIPT = re.compile(r"_(?:\{(.+?)\}|(&.+?;|.))(.[^_]*)?")
-LOWERED = r"<tspan dy='4' font-size='11'>\1\2</tspan><tspan dy='-4'>\3</tspan>"
+LOWERED = r"<tspan dy='4' font-size='0.82em'>\1\2</tspan><tspan dy='-4'>\3</tspan>"
 
 Limits = tuple[float, float]
 
@@ -182,7 +182,11 @@ class Plane:
         halo = PAGE.attributes("stroke") | {"stroke_width": 3, "paint_order": "stroke"}
         marks = self._axes + svg.element("g", self._areas + self._lines, style=clip)
         marks += self._dots + svg.element("g", self._labels, **halo)
-        body, words = svg.element("g", marks, font_size=FONT), "; ".join(self._words)
+        # On a wide screen the letters would outgrow the page's own, so there they stop at 17 px.
+        least = min(FONT, 17 * UNITS / self._width)
+        size = f"font-size:clamp({least:.1f}px,20px - 1.6vw,{FONT}px)"
+        body = svg.element("g", marks, font_size=FONT, style=size)
+        words = "; ".join(self._words)
         return drawing(
             body, UNITS, self._height, alt=alt, title=title, numbers=words, shown_width=self._width
         )
@@ -214,8 +218,9 @@ class Plane:
             guides += svg.line([(left, at), (right, at)], "#8882")
             numbers += svg.text(left - 5, at, number, text_anchor="end")
         guides += svg.line([(left, top), (left, bottom), (right, bottom)], COLOURS["grey"])
-        names = axis_titles(x_label, y_label, (left + right) / 2, (top + bottom) / 2, bottom + 40)
-        return guides + svg.element("g", numbers, font_size=13, opacity=0.7) + names
+        names = svg.text((left + right) / 2, bottom + 31, x_label)
+        names += svg.text(-(top + bottom) / 2, 8, y_label, transform="rotate(-90)")
+        return guides + svg.element("g", numbers, opacity=0.7) + names
 
 
 def _ink(colour: str) -> str:
