@@ -6,12 +6,12 @@ from pathlib import Path
 from playwright.sync_api import Page
 
 PATIENCE = 180_000  # milliseconds: a busy machine can take a minute to typeset a long lesson
+# The first is Chromium without its windows, which needs a third less time.
+PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 
 
 def find_chromium() -> str | None:
-    return next(
-        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-    )
+    return next(filter(None, map(shutil.which, PROGRAMS)), None)
 
 
 def open_page(page: Page, path: Path) -> None:
