@@ -3,6 +3,8 @@ author: ""  # shown at the foot of each page
 copyright: ""
 repository:
   url: ""  # gives each page a link to it, and Setup the command that clones it
+html:
+  favicon: book/static/icon.svg
 only_build_toc_files: true
 
 # The lessons show their stored outputs, which nbval proves current.
@@ -42,7 +44,7 @@ sphinx:
     nb_code_prompt_hide: Hide the code
     templates_path: [tools/site/templates]
     html_static_path: [book/static]
-    html_css_files: [course.css, exercises.css, lessons.css, print.css]
+    html_css_files: [fonts/fonts.css, course.css, exercises.css, lessons.css, print.css]
     html_js_files: [course.js, print.js]
     html_show_copyright: false
     html_context: {default_mode: auto}  # follow the system; the theme logs an error without it
@@ -53,6 +55,7 @@ sphinx:
       # Otherwise phones get two search bars and a dead chapter menu.
       navbar_persistent: []
       show_toc_level: 2  # lists the sections under "Going deeper"
+      show_navbar_depth: 2  # lists each chapter's exercises and solutions
       home_page_in_toc: false  # the title above the menu is that link
       back_to_top_button: false  # it floats over the pictures
       use_download_button: false

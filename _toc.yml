@@ -4,25 +4,24 @@ parts:
   - caption: Before you start
     chapters:
       - file: book/setup
-      - file: book/notation
       - file: book/playground
-  - caption: Lessons
+  # The build puts each chapter's exercises and solutions under its lesson.
+  - caption: Chapters
     chapters:
       - glob: lessons/*
-  - caption: Exercises
-    chapters:
       - glob: exercises/*
+      - glob: solutions/*
   - caption: Reference
     chapters:
-      - file: book/cases
-      - file: book/checklist
-      - file: book/pitfalls
+      - file: book/notation
       - file: book/glossary
+      - file: book/pitfalls
+      - file: book/checklist
+      - file: book/cases
       - file: book/library
+      - file: book/further_reading
+  - caption: In a class
+    chapters:
       - file: book/submitting
       - file: book/instructors
       - file: book/schedules
-      - file: book/further_reading
-  - caption: Solutions
-    chapters:
-      - glob: solutions/*

@@ -108,7 +108,7 @@ export function showProgressInMenu(): void {
     const link = links.find((each) => each.href.split("#")[0] === addressOf(`exercises/${id}`));
     const count = element("span", { className: "dp-count" });
     link?.append(count);
-    link?.closest("ul")?.after(next);
+    link?.closest(".bd-sidenav")?.after(next);
     watch(() => {
       const exercises = exercisesOf(id);
       const passed = exercises.filter(isPassed).length;

@@ -2,11 +2,13 @@
 () => {
   const faults = new Set();
 
-  // A text's box is taller than its letters, so keep only the band that they fill.
+  // A text's box is taller than its letters, by more in some fonts, so keep only the band that they fill.
   const letters = text => {
     const { left, right, top, bottom, width, height } = text.getBoundingClientRect();
     const upright = text.getAttribute("transform")?.includes("rotate");
-    const [dx, dy] = upright ? [0.18 * width, 0] : [0, 0.18 * height];
+    const { a, b } = text.getScreenCTM() ?? { a: 0, b: 0 };
+    const band = 0.75 * Math.hypot(a, b) * parseFloat(getComputedStyle(text).fontSize);
+    const [dx, dy] = upright ? [(width - band) / 2, 0] : [0, (height - band) / 2];
     const words = text.textContent;
     return { words, left: left + dx, right: right - dx, top: top + dy, bottom: bottom - dy };
   };

@@ -338,7 +338,8 @@ def test_every_heading_that_feedback_cites_has_jupyters_anchor(site):
 
 def test_the_site_carries_the_licences_of_what_it_serves(site):
     names = re.findall(r"(?m)^===== (.*) =====$", (site / "licences.txt").read_text("utf-8"))
-    for name in ("Python", "numpy", "gymnasium", "@codemirror/view", "dompurify"):
+    fonts = "@fontsource-variable/source-serif-4", "@fontsource/source-sans-3"
+    for name in ("Python", "numpy", "gymnasium", "@codemirror/view", "dompurify", *fonts):
         assert any(each.startswith(name) for each in names), name
 
 

@@ -10,6 +10,7 @@ from tools.site import (
     exercises,
     glossary,
     lessons,
+    link_previews,
     links,
     listings,
     markup,
@@ -70,6 +71,7 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("html-page-context", exercises.add_scripts)
     app.connect("html-page-context", playground.add_assets)
     app.connect("html-page-context", lessons.add_cells)
+    app.connect("html-page-context", link_previews.describe)
     app.connect("html-page-context", unlabel_folds)
     app.connect("html-page-context", search.add_script)
     app.connect("html-collect-pages", search.add_page)

@@ -45,6 +45,7 @@ def write_assets(static: Path, published: Published) -> None:
     for entry, name in [("reading.ts", "reading.js"), ("exercises/main.ts", "exercises.js")]:
         bundle(entry, static / "web" / name, f"--inject:{values}")
     bundle("playground/main.ts", static / "web/playground.js", f"--inject:{values}")
+    bundle("fonts.css", static / "fonts/fonts.css", "--loader:.woff2=file", "--loader:.woff=empty")
     bundle("search/main.ts", static / "web/search.js")
     bundle("lessons/main.ts", static / EDITOR_SCRIPT, f"--inject:{values}")
     if published.assignments:

@@ -18,6 +18,8 @@ from tools.site.assets import write_assets
 from tools.site.assignments import Published, publish
 from tools.site.downloads import write_downloads
 from tools.site.exercises import ASSIGNMENT_PAGE
+from tools.site.link_previews import write_pictures
+from tools.site.menu import grouped
 from tools.site.npm import ROOT
 
 PAGE_FOLDERS = ("book", "lessons", "exercises", "solutions")
@@ -54,6 +56,7 @@ def build(
         messages = run.stderr.replace(f"{source}/", "")
         if not (source / "_build/html/index.html").exists():
             raise RuntimeError(f"Jupyter Book built no site:\n{messages}")
+        write_pictures(source / "_build/html")
         write_downloads(source / "_build/html")
         published.write_downloads(source / "_build/html")
         if html.exists():
@@ -80,7 +83,7 @@ def _copy_sources(source: Path, keep: Callable[[str], bool], published: Publishe
         return any(source.glob(pattern)) or ("file" in entry and not any(ROOT.glob(pattern)))
 
     for part in toc["parts"]:
-        part["chapters"] = list(filter(remains, part["chapters"]))
+        part["chapters"] = grouped(list(filter(remains, part["chapters"])), source)
     toc["parts"] = [part for part in toc["parts"] if part["chapters"]]
     if not toc["parts"]:
         del toc["parts"]

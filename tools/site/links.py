@@ -21,9 +21,11 @@ def add_page_links(app: Sphinx, doctree: nodes.document, docname: str) -> None:
     if not is_notebook or docname == app.config.root_doc or section is None:
         return
     links = "".join(
-        f'<a href="../{part}/{escape(page.name)}.html">{label}</a>'
+        f"<b>{label}</b>"
+        if part == page.parent.name
+        else f'<a href="../{part}/{escape(page.name)}.html">{label}</a>'
         for part, label in PARTS.items()
-        if part != page.parent.name and f"{part}/{page.name}" in app.env.found_docs
+        if page.parent.name in PARTS and f"{part}/{page.name}" in app.env.found_docs
     )
     # A chapter's three notebooks share a name, and would meet in one folder of downloads.
     part = PARTS.get(page.parent.name)

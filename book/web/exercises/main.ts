@@ -1,6 +1,7 @@
 // The script of an exercise page. It turns the page's plain code blocks into cells.
 
 import { element } from "../page";
+import { rememberPlace } from "../place";
 import { exercisesOf, progressBar, scoreLine, showProgressInMenu } from "../progress";
 import { unsavedKeys, watch, write } from "../storage";
 import { textOf } from "../work";
@@ -64,5 +65,6 @@ function goLive(): void {
   showProgressInMenu();
 }
 
+rememberPlace();
 // A page that is opened from disk may start no worker, so it stays as it is.
 if (location.protocol !== "file:") goLive();
