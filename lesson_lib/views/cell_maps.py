@@ -1,6 +1,7 @@
-"""A map of coloured cells whose rows and columns have names, as `policy_map` draws it."""
+"""Coloured cells, and the map of them whose rows and columns have names, as in `policy_map`."""
 
 from collections.abc import Iterable
+from itertools import groupby
 from math import ceil
 from numbers import Real
 from typing import Any, NamedTuple
@@ -10,9 +11,9 @@ import numpy as np
 from lesson_lib._internal.names import label
 from lesson_lib.views import svg
 from lesson_lib.views.axes import axis_titles
-from lesson_lib.views.heatmaps import cell_row, colour_key
 from lesson_lib.views.lettering import HYPHEN, SMALLEST_TEXT, Lettering
-from lesson_lib.views.palette import ColourScale
+from lesson_lib.views.numbers import short
+from lesson_lib.views.palette import ColourScale, ThemedColour
 from lesson_lib.views.picture import PANEL_WIDTH
 from lesson_lib.views.readouts import Labels, readout
 
@@ -38,8 +39,11 @@ class Mark(NamedTuple):
 
     shade: float
     word: str
-    reading: str
+    reading: str = ""
     tied: bool = False
+
+
+NO_STATE = Mark(np.nan, "")
 
 
 def are_numbers(items: Iterable[Any]) -> bool:
@@ -56,27 +60,11 @@ def cell_map(
     across = PANEL_WIDTH - 2 - left
     width, height = across / len(x_ticks), min(40, 294 / len(y_ticks))
     bottom = height * len(y_ticks)
-    words = {mark.word: mark.word.replace("-", HYPHEN) for mark in marks.values()}
-    lettering = Lettering.for_map(words.values(), width, height)
-    body = writing = ""
+    rows = [[marks.get((x, y), NO_STATE) for x in layout.columns] for y in layout.rows]
+    body = ""
     if len(marks) < len(x_ticks) * len(y_ticks):  # it shows through the cells that have no state
         body = svg.element("g", svg.hatch(left, 0, across, bottom, 9), stroke="#8884")
-    for y, i in layout.rows.items():
-        top, row = bottom - (i + 1) * height, [marks.get((x, y)) for x in layout.columns]
-        fills = [scale(float(mark.shade) if mark else np.nan) for mark in row]
-        body += cell_row(fills, left, top, width, height)
-        for j, (mark, fill) in enumerate(zip(row, fills, strict=True)):
-            ink, right = fill.text_colour().attributes("fill"), left + (j + 1) * width
-            if mark and lettering.font >= SMALLEST_TEXT:  # or else the readout alone gives it
-                centre = right - width / 2, top + height / 2
-                writing += lettering.text(*centre, words[mark.word], **ink)
-            if mark and mark.tied:
-                side = 0.3 * min(width, height)
-                corner = [(right - side, top), (right, top), (right, top + side)]
-                writing += svg.element("polygon", points=svg.coordinates(corner), **ink)
-                writing += svg.rect(right - width, top, width, height, fill="none", stroke="#8888")
-    body += svg.element("g", writing, font_size=lettering.font)
-    body += svg.rect(left, 0, across, bottom, fill="none", stroke="#8888")
+    body += coloured_cells(rows, scale, left, across, bottom, least_font=SMALLEST_TEXT)
     names, foot = _column_names(x_ticks, are_numbers(layout.columns), left, width, bottom)
     body += names
     for i in _spaced(y_ticks, 15 / height):
@@ -87,10 +75,7 @@ def cell_map(
         Labels(layout.x_label, [label(x) for x in layout.columns]),
         Labels(layout.y_label, [label(y) for y in layout.rows] if any(y_ticks) else [""]),
         name,
-        [
-            [marks[x, y].reading if (x, y) in marks else "" for x in layout.columns]
-            for y in layout.rows
-        ],
+        [[mark.reading for mark in row] for row in rows],
         left=left,
         width=across,
         height=bottom,
@@ -98,6 +83,59 @@ def cell_map(
     if keyed:
         return body + colour_key(scale, "", foot + 28, left, across), foot + 56, overlay
     return body, foot + 22, overlay
+
+
+def coloured_cells(
+    rows: list[list[Mark]],
+    scale: ColourScale,
+    left: float,
+    across: float,
+    bottom: float,
+    least_font: float = 0,
+) -> str:
+    """Framed cells, with the first row at the bottom. Words under `least_font` are left out."""
+    width, height = across / len(rows[0]), bottom / len(rows)
+    words = {mark.word: mark.word.replace("-", HYPHEN) for row in rows for mark in row}
+    lettering = Lettering.for_map(words.values(), width, height)
+    cells = writing = ""
+    for i, row in enumerate(rows):
+        top, fills = bottom - (i + 1) * height, [scale(float(mark.shade)) for mark in row]
+        cells += _cell_row(fills, left, top, width, height)
+        for j, (mark, fill) in enumerate(zip(row, fills, strict=True)):
+            ink, right = fill.text_colour().attributes("fill"), left + (j + 1) * width
+            if lettering.font >= least_font:
+                centre = right - width / 2, top + height / 2
+                writing += lettering.text(*centre, words[mark.word], **ink)
+            if mark.tied:
+                side = 0.3 * min(width, height)
+                corner = [(right - side, top), (right, top), (right, top + side)]
+                writing += svg.element("polygon", points=svg.coordinates(corner), **ink)
+                writing += svg.rect(right - width, top, width, height, fill="none", stroke="#8888")
+    frame = svg.rect(left, 0, across, bottom, fill="none", stroke="#8888")
+    return cells + svg.element("g", writing, font_size=lettering.font) + frame
+
+
+def _cell_row(
+    fills: list[ThemedColour], left: float, top: float, width: float, height: float
+) -> str:
+    """A row of cells. Neighbours of one colour share a rectangle, which keeps sliders small."""
+    cells = ""
+    for fill, run in groupby(fills):
+        length = width * len(list(run))
+        cells += svg.rect(left, top, length + 0.4, height + 0.4, **fill.attributes("fill"))
+        left += length
+    return cells
+
+
+def colour_key(scale: ColourScale, label: str, top: float, left: float, width: float) -> str:
+    """The scale's colours in a bar, above its two ends and a label."""
+    fills = [scale(value) for value in np.linspace(scale.low, scale.high, 21)]
+    return (
+        _cell_row(fills, left, top, width / len(fills), 9)
+        + svg.text(left, top + 20, short(scale.low, 2), text_anchor="start")
+        + svg.text(left + width / 2, top + 20, label)
+        + svg.text(left + width, top + 20, short(scale.high, 2), text_anchor="end")
+    )
 
 
 def _length(tick: str) -> int:

@@ -1,15 +1,13 @@
 """A matrix as coloured cells between labelled axes, such as a policy over two state variables."""
 
-from itertools import groupby
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lesson_lib.views import svg
 from lesson_lib.views.axes import Axis, axis_titles
-from lesson_lib.views.lettering import HYPHEN, Lettering
-from lesson_lib.views.numbers import fmt, short
-from lesson_lib.views.palette import ColourScale, ThemedColour
+from lesson_lib.views.cell_maps import Mark, colour_key, coloured_cells
+from lesson_lib.views.numbers import fmt
+from lesson_lib.views.palette import ColourScale
 from lesson_lib.views.picture import PANEL_WIDTH, Picture, drawing
 from lesson_lib.views.readouts import Labels, reading, readout
 
@@ -42,18 +40,11 @@ def heatmap(
     rows, columns = data.shape
     scale = ColourScale.fit(data, colours, limits)
     width, height = SIDE / columns, SIDE / rows
-    words = [["" if digits is None or np.isnan(v) else fmt(v, digits) for v in row] for row in data]
-    words = [[word.replace("-", HYPHEN) for word in row] for row in words]
-    lettering = Lettering.for_map((word for row in words for word in row), width, height)
-    cells, numbers = "", ""
-    for i, row in enumerate(data):
-        top, fills = SIDE - (i + 1) * height, [scale(value) for value in row]
-        cells += cell_row(fills, LEFT, top, width, height)
-        for j, (word, fill) in enumerate(zip(words[i], fills, strict=True)):
-            middle = LEFT + (j + 0.5) * width, top + height / 2
-            numbers += lettering.text(*middle, word, **fill.text_colour().attributes("fill"))
-    body = cells + svg.element("g", numbers, font_size=lettering.font)
-    body += svg.rect(LEFT, 0, SIDE, SIDE, fill="none", stroke="#8888")
+    marks = [
+        [Mark(v, "" if digits is None or np.isnan(v) else fmt(v, digits)) for v in row]
+        for row in data
+    ]
+    body = coloured_cells(marks, scale, LEFT, SIDE, SIDE)
 
     x_range, y_range = x_range or (0, columns - 1), y_range or (0, rows - 1)
     x = _axis(x_range, LEFT + width / 2, LEFT + SIDE - width / 2)
@@ -80,26 +71,3 @@ def heatmap(
 
 def _axis(ends: tuple[float, float], start: float, end: float) -> Axis:
     return Axis.fit(np.array(ends), ends, False, (start, end))
-
-
-def cell_row(
-    fills: list[ThemedColour], left: float, top: float, width: float, height: float
-) -> str:
-    """A row of cells. Neighbours of one colour share a rectangle, which keeps sliders small."""
-    cells = ""
-    for fill, run in groupby(fills):
-        length = width * len(list(run))
-        cells += svg.rect(left, top, length + 0.4, height + 0.4, **fill.attributes("fill"))
-        left += length
-    return cells
-
-
-def colour_key(scale: ColourScale, label: str, top: float, left: float, width: float) -> str:
-    """The scale's colours in a bar, above its two ends and a label."""
-    fills = [scale(value) for value in np.linspace(scale.low, scale.high, 21)]
-    return (
-        cell_row(fills, left, top, width / len(fills), 9)
-        + svg.text(left, top + 20, short(scale.low, 2), text_anchor="start")
-        + svg.text(left + width / 2, top + 20, label)
-        + svg.text(left + width, top + 20, short(scale.high, 2), text_anchor="end")
-    )

@@ -110,7 +110,7 @@ class Plane:
         weight: float = 2,
     ) -> None:
         """An arrow that bows `bend` to its left, and leaves a `gap` at each end, if it fits."""
-        (a, b), (first_gap, last_gap) = self._place([start, end]), np.broadcast_to(gap, 2)
+        (a, b), (first_gap, last_gap) = self._place(np.array([start, end])), np.broadcast_to(gap, 2)
         if math.dist(a, b) < first_gap + last_gap + HEAD:
             return
         across, down = (b - a) / math.dist(a, b)
@@ -179,9 +179,11 @@ class Plane:
         frame = ",".join(f"{x:.0f}px {y:.0f}px" for x, y in corners)
         clip = f"clip-path:polygon({frame}) view-box"
         # An outline in the page's colour keeps a label legible where it crosses a line.
-        halo = PAGE.attributes("stroke") | {"stroke_width": 3, "paint_order": "stroke"}
+        halo = PAGE.attributes("stroke")
         marks = self._axes + svg.element("g", self._areas + self._lines, style=clip)
-        marks += self._dots + svg.element("g", self._labels, **halo)
+        marks += self._dots + svg.element(
+            "g", self._labels, stroke_width=3, paint_order="stroke", **halo
+        )
         # On a wide screen the letters would outgrow the page's own, so there they stop at 17 px.
         least = min(FONT, 17 * UNITS / self._width)
         size = f"font-size:clamp({least:.1f}px,20px - 1.6vw,{FONT}px)"

@@ -38,11 +38,11 @@ def hatch(x: float, y: float, width: float, height: float, gap: float, slope: in
     return element("path", d=strokes)
 
 
-def coordinates(points: Iterable[tuple[float, float]]) -> str:
+def coordinates(points: Iterable[Iterable[float]]) -> str:
     """The points as SVG lists them, leaving out those that repeat the one before."""
     return " ".join(pair for pair, _ in groupby(f"{short(x)},{short(y)}" for x, y in points))
 
 
-def line(points: Iterable[tuple[float, float]], stroke: str, **attributes: float | str) -> str:
+def line(points: Iterable[Iterable[float]], stroke: str, **attributes: float | str) -> str:
     """A line through the points, in the colour `stroke`."""
     return element("polyline", points=coordinates(points), fill="none", stroke=stroke, **attributes)
