@@ -71,14 +71,15 @@ def test_where_a_slow_loop_stops():
     assert number(1, "where do we stop") == round(new)
 
 
-def test_servicing_once():
-    assert number(2, "does this once") == pytest.approx(lookaheads(values([0, 0]))[0, 1])
+def test_the_coins_other_advantage():
+    v = values([0.5, 0.5])
+    assert lookaheads(v)[0] - v[0] == pytest.approx([-5, number(2, "advantage of servicing")])
 
 
 def test_the_second_greedy_step():
     assert values([1, 0]) == pytest.approx([70, 20])
     assert lookaheads(values([1, 0])).argmax(axis=1).tolist() == [1, 1]
-    assert accepted(2, "second greedy step") == "Yes, she now services worn machines too"
+    assert accepted(2, "second greedy step") == "She services worn machines too"
 
 
 def test_heading_for_the_best_neighbour():
