@@ -10,6 +10,7 @@ from lesson_lib._internal.storage import EPS, Floats, Integers
 from lesson_lib.errors import ConvergenceError, ModelError
 from lesson_lib.mdp import MDP, as_model
 from lesson_lib.solver.solve import solve
+from lesson_lib.solver.sweepers import sweeper_for
 from lesson_lib.solver.tabulating import Answer
 
 FIRST_GAMMA = 0.9999  # the best policy at this discount is the first guess
@@ -95,14 +96,13 @@ def _relative_value_iteration(
     mdp: MDP, values: Floats, aim: float
 ) -> tuple[Floats, Integers, float]:
     """Sweep while that evens out the changes quickly. Also returns how far apart they still are."""
+    sweeper = sweeper_for(mdp, 1.0)
     values, before = values - (0 if mdp.has_endings else values.max()), np.inf
     while True:
-        q = bellman.action_values(mdp, values, 1.0)
-        policy = q.argmax(axis=1)
-        backed_up = q[np.arange(len(q)), policy]
+        backed_up = sweeper.greedy(values).copy()
         span = float(np.ptp(backed_up - values))
         if span <= aim or span > 0.75 * before:
-            return values, policy, span
+            return values, sweeper.policy(), span
         values, before = backed_up, span
 
 

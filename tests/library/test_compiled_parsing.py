@@ -89,7 +89,7 @@ def test_both_readers_give_the_same_error(accepted, monkeypatch, part, place, va
     with pytest.raises(ModelError) as plain:
         MDP.from_arrays(P, R, allowed)
     assert str(fast.value) == str(plain.value)
-    assert accepted == [False] * (part != "R")
+    assert accepted == [False]
 
 
 def test_the_longest_row_of_a_dense_model_counts_no_repeat_or_zero():

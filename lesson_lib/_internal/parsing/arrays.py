@@ -42,15 +42,17 @@ def read_arrays(P: Any, R: Any, allowed: Any, axes: str | None) -> Parsed:
     """Read the arguments of `MDP.from_arrays`."""
     P, R, allowed = state_first(P, R, allowed, axes)
     by_transition = is_sparse(R) or R.ndim == 3
-    if not by_transition:
-        R = np.where(allowed, R, np.float64(0)).astype(float, order="C", copy=False)
-        validation.check_rewards(np.isfinite(R), place_of_row(allowed.shape[1]))
-        if is_sparse(P) and (parsed := _read_compiled(P, R, allowed)):
-            return parsed
+    if is_sparse(P) and not by_transition and (parsed := _read_compiled(P, R, allowed)):
+        return parsed
     P, lengths = _from_sparse(P, allowed) if is_sparse(P) else _from_dense(P, allowed)
     attributes: dict[str, Any] = {}
     if by_transition:
         R, attributes["outcomes"] = _transition_rewards(R, P, allowed)
+    else:
+        R = R.astype(float, order="C")
+        if not allowed.all():
+            R[~allowed] = 0
+        validation.check_rewards(np.isfinite(R), place_of_row(allowed.shape[1]))
     ends = np.zeros(allowed.shape)
     attributes["has_endings"] = len(end_at_terminals(P, R, allowed, ends)) > 0
     # No row has grown. So if the longest has not shrunk, a dense P need not be counted again.

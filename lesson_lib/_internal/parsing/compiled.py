@@ -1,7 +1,7 @@
-"""Check, rescale and copy a large sparse model in one compiled pass. This imports Numba.
+"""Check, rescale and copy a large sparse model by compiled loops, on every core. Imports Numba.
 
-The pass only says whether all is well. If not, `arrays.py` reads the model again and names the
-fault, so a model that this pass gives up on costs time and nothing else.
+They only say whether all is well. If not, `arrays.py` reads the model again and names the
+fault, so a model that they give up on costs time and nothing else.
 """
 
 from typing import Any
@@ -17,75 +17,93 @@ from lesson_lib._internal.threads import in_parallel
 
 Rows = tuple[Integers, Integers, Floats]  # a CSR matrix: starts, columns, weights
 u: Any = np.uint64  # unsigned indices spare Numba a test for negative ones on every read
+ONE = u(1)
 
 
-def read_rows(given: Matrix, R: Floats, allowed: Flags) -> Parsed | None:
-    """The model, or None if `given` has a fault."""
-    # Numba would compile once for each mix of writable and read-only arrays.
-    rows: Any = tuple(array.view() for array in (given.indptr, given.indices, given.data))
-    for array in rows:
-        array.setflags(write=False)
-    starts, ends = np.zeros(R.size + 1, np.int32), np.zeros(R.shape)
-    longest, has_endings = _lay_out(rows, R, allowed, starts, ends)
-    if longest < 0:
+def read_rows(given: Matrix, rewards: Any, allowed: Flags) -> Parsed | None:
+    """The model, or None if it has a fault."""
+    rows = _read_only(given.indptr), _read_only(given.indices), _read_only(given.data)
+    rewards = _read_only(np.ascontiguousarray(rewards, float).ravel())
+    (S, A), R = allowed.shape, np.empty(allowed.shape)
+    counts = np.empty(S, np.int64)
+    if not all(in_parallel(_count, S, S * A, rows, rewards, allowed.ravel(), R.ravel(), counts)):
         return None
-    copy = starts, np.empty(starts[-1], np.int32), np.empty(starts[-1])
-    verdicts = in_parallel(_copy, R.size, given.nnz, rows, allowed.ravel(), copy, len(R))
-    valid, tidy = np.all(verdicts, axis=0)
-    if not valid:
+    stops = counts.cumsum()
+    copy = np.zeros(S * A + 1, np.int32), np.empty(stops[-1], np.int32), np.empty(stops[-1])
+    verdicts = in_parallel(_copy, S, given.nnz, rows, allowed.ravel(), counts, stops, copy)
+    lengths, tidy = zip(*verdicts, strict=True)
+    if min(lengths) < 0:
         return None
     P = csr_array(copy[::-1], shape=given.shape)
-    P.has_canonical_format = tidy
-    if not tidy:
+    P.has_canonical_format, longest = all(tidy), max(lengths)
+    if not all(tidy):
         P.sum_duplicates()
         P.eliminate_zeros()
         longest = int(row_lengths(P).max())
-    return Parsed((P, R, allowed, ends), {"has_endings": has_endings, "n_successors": longest})
+    ends, states = np.zeros(R.shape), np.flatnonzero(counts == 0)
+    ends[states] = allowed[states]
+    return Parsed((P, R, allowed, ends), {"has_endings": len(states) > 0, "n_successors": longest})
 
 
-@njit(cache=True)
-def _lay_out(given: Rows, R: Floats, allowed: Flags, new_starts: Integers, ends: Floats) -> Any:
-    """Fill `new_starts`, with no room for forbidden actions or terminal states, and fill `ends`.
+def _read_only(array: Any) -> Any:
+    """A read-only view. Numba would otherwise compile once for each mix of writable arrays."""
+    view = array.view()
+    view.setflags(write=False)
+    return view
 
-    Returns the longest row's length, or -1 if the rows overlap, and whether any state is terminal.
-    """
-    (starts, columns, weights), (S, A) = given, R.shape
-    size, longest, has_endings = min(len(columns), len(weights)), 0, False
-    for s in range(S):
-        terminal = True
-        for a in range(A):
-            j, last = starts[u(s * A + a)], starts[u(s * A + a + 1)]
-            if not 0 <= j <= last <= size:
-                return -1, False
-            terminal &= R[u(s), u(a)] == 0
-            while terminal and allowed[s, a] and j < last:
-                terminal, j = columns[j] == s or weights[j] == 0, j + 1
-        for a in range(A):
-            row, kept = u(s * A + a), allowed[u(s), u(a)] and not terminal
-            length = (starts[row + u(1)] - starts[row]) * kept
-            new_starts[row + u(1)], longest = new_starts[row] + length, max(longest, length)
-        if terminal:
-            ends[s], has_endings = allowed[s], True
-    return longest, has_endings
+
+@njit(cache=True, nogil=True)
+def _count(
+    begin: int, end: int, given: Rows, rewards: Floats, allowed: Flags, R: Floats, counts: Integers
+) -> bool:
+    """Fill R, and count each state's allowed entries: none if it is terminal. Say if all is well."""
+    (starts, columns, weights), A = given, u(len(R) // len(counts))
+    for s in range(u(begin), u(end)):
+        count, stays, fine = 0, True, 0 <= starts[s * A]
+        for row in range(s * A, s * A + A):
+            R[row] = reward = rewards[row] if allowed[row] else 0.0
+            count += (starts[row + ONE] - starts[row]) * allowed[row]
+            fine &= (starts[row] <= starts[row + ONE]) & (abs(reward) < np.inf)
+            stays &= reward == 0
+        if not fine or starts[s * A + A] > min(len(columns), len(weights)):
+            return False
+        for row in range(s * A, s * A + A * u(stays)):
+            j, last = u(starts[row]), u(starts[row + ONE])
+            while stays and allowed[row] and j < last:
+                stays, j = u(columns[j]) == s or weights[j] == 0, j + ONE
+        counts[s] = 0 if stays else count
+    return True
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def _copy(begin: int, end: int, given: Rows, allowed: Flags, copy: Rows, S: int) -> Any:
-    """Copy these rows. Returns whether they are valid, and whether they ascend with no zeros."""
+def _copy(
+    begin: int, end: int, given: Rows, allowed: Flags, counts: Integers, stops: Integers, copy: Rows
+) -> tuple[int, bool]:
+    """Copy the entries that were counted. State s's end at `stops[s]`.
+
+    Returns the longest row's length, or -1 for a fault, and whether all ascend with no zeros.
+    """
     (starts, columns, weights), (new_starts, new_columns, new_weights) = given, copy
-    valid = tidy = True
-    for row in range(u(begin), u(end)):
-        if not allowed[row]:
-            continue
-        first, last, total, previous = u(starts[row]), u(starts[row + u(1)]), 0.0, -1
-        for j in range(first, last):
-            total += weights[j]
-            valid &= (weights[j] >= 0) & (u(columns[j]) < u(S))
-            tidy &= (weights[j] > 0) & (columns[j] > previous)
-            previous = columns[j]
-        valid &= 1 - SUM_TOLERANCE <= total <= 1 + SUM_TOLERANCE
-        place = u(new_starts[row])
-        for j in range(u(new_starts[row + u(1)]) - place):
-            new_columns[place + j] = columns[first + j]
-            new_weights[place + j] = weights[first + j] / total
-    return valid, tidy
+    S, A, longest, tidy = len(counts), u(len(allowed) // len(counts)), 0, True
+    for s in range(u(begin), u(end)):
+        n, kept = u(stops[s] - counts[s]), counts[s] > 0
+        for row in range(s * A, s * A + A):
+            if allowed[row]:
+                first, total, previous = n, 0.0, -1
+                for j in range(u(starts[row]), u(starts[row + ONE])):
+                    p, successor = weights[j], columns[j]
+                    if not (p > 0 and previous < successor < S):
+                        if p < 0 or not 0 <= successor < S:
+                            return -1, False
+                        tidy = False
+                    total, previous = total + p, successor
+                    if kept:
+                        new_columns[n], new_weights[n], n = successor, p, n + ONE
+                if total != 1:
+                    if not abs(total - 1) <= SUM_TOLERANCE:
+                        return -1, False
+                    for j in range(first, n):
+                        new_weights[j] /= total
+                longest = max(longest, int(np.int64(n - first)))
+            new_starts[row + ONE] = n
+    return longest, tidy

@@ -56,6 +56,8 @@ def is_sparse(array: Any) -> bool:
 
 def real_numbers(array: Any, name: str) -> Any:
     """The input as a dense array of real numbers, not copied if it is one already."""
+    if type(array) is np.ndarray and array.dtype.kind in "biuf":
+        return array
     if np.ma.is_masked(array):  # NumPy would hand over whatever lies under the mask
         array = array.astype(float).filled(np.nan)
     array = in_label_order(array, name)
@@ -140,7 +142,7 @@ def _shaped_rewards(R: Any, S: int, A: int, order: str) -> Any:
     shape = (len(R), *R[0].shape) if isinstance(R, list) else R.shape
     if shape in ((S,), (S, A)):
         R = real_numbers(R.toarray() if is_sparse(R) else R, "R")
-        return np.broadcast_to(R.reshape(S, -1), (S, A))
+        return R if R.ndim == 2 else R[:, None].repeat(A, axis=1)
     axes = "ast" if isinstance(R, list) else order
     full = (S * A, S) if is_sparse(R) else tuple(A if axis == "a" else S for axis in axes)
     if shape != full:
@@ -157,7 +159,7 @@ def _shaped_rewards(R: Any, S: int, A: int, order: str) -> Any:
 
 def _mask(given: Any, R: Any, S: int, A: int) -> Flags:
     """The actions that are allowed, and whose reward is not minus infinity."""
-    given = np.broadcast_to(True, (S, A)) if given is None else real_numbers(given, "allowed")
+    given = np.ones((S, A), dtype=bool) if given is None else real_numbers(given, "allowed")
     mask = given.astype(bool, order="C")
     if mask.shape != (S, A) or (given.dtype != bool and (mask != given).any()):
         raise ModelError(

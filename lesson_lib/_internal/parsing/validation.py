@@ -32,7 +32,7 @@ def check_probabilities(p: Floats, place: Place, rounding: float = ROUNDING) -> 
 def check_totals(total: Floats, place: Place, advice: str, tolerance: Any = SUM_TOLERANCE) -> None:
     """The probabilities of each action must sum to 1."""
     fault = f"sums to {{:.9g}}, but its probabilities must sum to 1. Add any missing {advice}"
-    require((total >= 1 - tolerance) & (total <= 1 + tolerance), place, fault, total)
+    require(np.abs(total - 1) <= tolerance, place, fault, total)
 
 
 def check_rewards(finite: Flags, place: Place) -> None:
