@@ -13,7 +13,9 @@ from lesson_lib.solver.solve import solve
 from lesson_lib.solver.sweepers import sweeper_for
 from lesson_lib.solver.tabulating import Answer
 
-FIRST_GAMMA = 0.9999  # the best policy at this discount is the first guess
+# The first guess is the best policy for a discount that looks this many steps ahead. If so many
+# rounds do not mend it, the best rewards lie further off, and a round comes only a state nearer.
+ATTEMPTS = (1e4, 20), (1e9, 1000)
 AIM = 1e-9  # for the gain's error; in units of the largest reward, if that is below 1
 SAME_GAIN = 1e-10  # relative differences below this count as rounding
 TILTS = (0, 1e-8, -1e-8)
@@ -52,13 +54,16 @@ def long_run_average(mdp: MDP) -> Average:
     """
     best_rewards = as_model(mdp).R.max(axis=1, where=mdp.allowed, initial=-np.inf)
     scale = float(np.abs(best_rewards).max()) or 1.0
-    first = solve(mdp, FIRST_GAMMA, 1e-4 * scale)
     aim = max(AIM * min(scale, 1), 1e-12 * scale)
-    values, policy, span = _relative_value_iteration(mdp, first.values, aim)
-    if span > aim or np.ptp(bounds := _gain_bounds(mdp, values, policy)) > 2 * aim:
-        values, policy = _policy_iteration(mdp, first.policy)
-        bounds = _gain_bounds(mdp, values, policy)
-    low, high = bounds
+    for horizon, rounds in ATTEMPTS:
+        guess = solve(mdp, 1 - 1 / horizon, 1e-12 * horizon**2 * scale)
+        values, policy = _relative_value_iteration(mdp, guess.values, aim)
+        low, high = _gain_bounds(mdp, values, policy)
+        if high - low > 2 * aim and (found := _policy_iteration(mdp, guess.policy, rounds)):
+            values, policy = found
+            low, high = _gain_bounds(mdp, values, policy)
+        if high - low <= 2e-6 * scale:
+            break
     if not high - low <= 2e-3 * scale:
         raise ConvergenceError(
             f"float64 proves only that the best gain lies from {low:.6g} to {high:.6g}, since some "
@@ -92,26 +97,32 @@ def _gain_bounds(mdp: MDP, values: Floats, policy: Integers) -> tuple[float, flo
     return float(low), float(high)
 
 
-def _relative_value_iteration(
-    mdp: MDP, values: Floats, aim: float
-) -> tuple[Floats, Integers, float]:
-    """Sweep while that evens out the changes quickly. Also returns how far apart they still are."""
+def _relative_value_iteration(mdp: MDP, values: Floats, aim: float) -> tuple[Floats, Integers]:
+    """Sweep while that evens out the changes quickly."""
     sweeper = sweeper_for(mdp, 1.0)
     values, before = values - (0 if mdp.has_endings else values.max()), np.inf
     while True:
         backed_up = sweeper.greedy(values).copy()
         span = float(np.ptp(backed_up - values))
         if span <= aim or span > 0.75 * before:
-            return values, sweeper.policy(), span
+            return values, sweeper.policy()
         values, before = backed_up, span
 
 
-def _policy_iteration(mdp: MDP, policy: Integers) -> tuple[Floats, Integers]:
-    """Howard's method for any number of recurrent classes: raise the gains, and then the values."""
+def _policy_iteration(mdp: MDP, policy: Integers, rounds: int) -> tuple[Floats, Integers] | None:
+    """Howard's method for any number of recurrent classes: raise the gains, and then the values.
+
+    Returns None if the rounds run out, or if float64 cannot evaluate a policy.
+    """
     seen = set()
     while (key := hash(policy.tobytes())) not in seen:
         seen.add(key)
-        top, shortfall, values = _evaluate(mdp.under(policy))
+        if len(seen) > rounds:
+            return None
+        try:
+            top, shortfall, values = _evaluate(mdp.under(policy))
+        except ConvergenceError:
+            return None
         risk = (mdp.P @ shortfall).reshape(mdp.R.shape) + top * mdp.ends
         least = risk.min(axis=1, where=mdp.allowed, initial=np.inf, keepdims=True)
         safest = mdp.allowed & (risk <= least + SAME_GAIN * np.abs(least))

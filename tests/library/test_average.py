@@ -8,7 +8,7 @@ import pytest
 from scipy import sparse
 from scipy.optimize import linprog
 
-from benchmarks import workloads
+from benchmarks import families, workloads
 from lesson_lib import MDP, ModelError, envs, long_run_average, views
 
 from .support import awkward_table, chain, limiting_matrix
@@ -104,6 +104,15 @@ def test_a_loop_too_slow_for_any_discount():
         best = long_run_average(MDP.from_table(table(leak)))
         assert (best.action("poor"), best.action("rich")) == ("try", "stay")
         assert abs(best.gain - 2) <= best.error_bound < 1e-6
+
+
+@pytest.mark.parametrize(("S", "near"), [(6, 0.005), (300, 0.85)])
+def test_a_better_reward_far_up_a_river(S, near):
+    P, R, _ = families.river(S)
+    R[0, 0] = near
+    best = long_run_average(MDP.from_arrays(P, R))
+    top = 6 / 7 / (1 - 7.0**-S)  # swimming up, each state has 7 times the share of the one below
+    assert best.policy.all() and abs(best.gain - top) <= best.error_bound + 1e-15 < 1e-6
 
 
 def queue(S):

@@ -56,10 +56,10 @@ def _read_only(array: Any) -> Any:
 def _count(
     begin: int, end: int, given: Rows, rewards: Floats, allowed: Flags, R: Floats, counts: Integers
 ) -> bool:
-    """Fill R, and count each state's allowed entries: none if it is terminal. Say if all is well."""
+    """Fill R, and count each state's allowed entries: none if it is terminal. False is a fault."""
     (starts, columns, weights), A = given, u(len(R) // len(counts))
     for s in range(u(begin), u(end)):
-        count, stays, fine = 0, True, 0 <= starts[s * A]
+        count, stays, fine = 0, True, starts[s * A] >= 0
         for row in range(s * A, s * A + A):
             R[row] = reward = rewards[row] if allowed[row] else 0.0
             count += (starts[row + ONE] - starts[row]) * allowed[row]
