@@ -20,7 +20,7 @@ from lesson_lib._internal.parsing.rules import read_rules
 from lesson_lib._internal.parsing.tables import read_table
 from lesson_lib._internal.parsing.tidying import expected_rewards
 from lesson_lib._internal.sparse import csr_array
-from lesson_lib._internal.starts import start_vector
+from lesson_lib._internal.starts import start_chances
 from lesson_lib._internal.storage import Flags, Floats, Matrix, row_lengths
 from lesson_lib.errors import ModelError
 
@@ -270,7 +270,7 @@ class MDP:
         >>> MDP.from_table(wick).distribution(lambda state: "blow", steps=2)
         array([0.01, 0.99])
         """
-        here, ended = start_vector(self, start), np.zeros(self.n_states)
+        here, ended = start_chances(self, start), np.zeros(self.n_states)
         if steps is None:
             followed = self.under(policy)
             here, visits = chains.Chain(followed).long_run(here)
@@ -296,7 +296,7 @@ class MDP:
         >>> MDP.from_table(wick).occupancy({"lit": "blow"}, gamma=1)[:, 0]
         array([1.25, 0.  ])
         """
-        pi, here = as_policy(policy, self), start_vector(self, start)
+        pi, here = as_policy(policy, self), start_chances(self, start)
         visits = chains.visits(self.under(pi), here, as_fraction(gamma, "gamma"))
         visits[self.outcomes.finished(self)] = 0
         chances = chances_of(pi, self)

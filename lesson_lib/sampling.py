@@ -18,7 +18,7 @@ import numpy as np
 from lesson_lib._internal.arguments import Policy, as_count, as_fraction, as_policy, is_plan
 from lesson_lib._internal.dicts import is_pandas, q_of_state
 from lesson_lib._internal.names import Names
-from lesson_lib._internal.starts import as_starts
+from lesson_lib._internal.starts import Starts
 from lesson_lib._internal.storage import Floats, Integers
 from lesson_lib.mdp import MDP, as_model
 
@@ -80,7 +80,7 @@ class Simulator:
         self.rng = random.Random(as_count(seed, "seed", least=0))
         self.time_limit = as_count(time_limit, "time_limit")
         self._sample = mdp.outcomes.sampler(mdp, self.rng.random)
-        self._starts = as_starts(mdp, start)
+        self._starts = Starts(mdp, start)
         self._use(mdp.names)
 
     def _use(self, names: Names) -> None:

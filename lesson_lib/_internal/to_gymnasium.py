@@ -13,7 +13,7 @@ from gymnasium.spaces import Discrete
 from lesson_lib._internal.arguments import as_actions, as_count
 from lesson_lib._internal.names import Names, shown
 from lesson_lib._internal.outcomes import Model, Sampler
-from lesson_lib._internal.starts import as_starts
+from lesson_lib._internal.starts import Starts
 from lesson_lib._internal.storage import Flags, Integers
 
 
@@ -28,7 +28,7 @@ class Environment(gymnasium.Env):
         # With a spec, `gymnasium.make` and `make_vec` can build more of these.
         arguments = {"mdp": mdp, "start": start, "time_limit": time_limit, "strict": strict}
         self.spec = EnvSpec("lesson_lib/MDP-v0", f"{__name__}:Environment", kwargs=arguments)
-        self._starts = as_starts(mdp, start)
+        self._starts = Starts(mdp, start)
         self._state, self._time, self._playing = 0, 0, False
 
     def __getstate__(self) -> dict[str, Any]:
@@ -48,7 +48,7 @@ class Environment(gymnasium.Env):
         """Begin an episode. `options={"start": state}` chooses where, by name."""
         super().reset(seed=seed)
         start = (options or {}).get("start")
-        starts = self._starts if start is None else as_starts(self.mdp, start)
+        starts = self._starts if start is None else Starts(self.mdp, start)
         self._state, self._time, self._playing = starts.draw(self._uniform), 0, True
         return self._state, self._info()
 

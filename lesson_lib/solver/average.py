@@ -57,8 +57,7 @@ def long_run_average(mdp: MDP) -> Average:
     aim = max(AIM * min(scale, 1), 1e-12 * scale)
     for horizon, rounds in ATTEMPTS:
         guess = solve(mdp, 1 - 1 / horizon, 1e-12 * horizon**2 * scale)
-        values, policy = _relative_value_iteration(mdp, guess.values, aim)
-        low, high = _gain_bounds(mdp, values, policy)
+        values, policy, low, high = _relative_value_iteration(mdp, guess.values, aim)
         if high - low > 2 * aim and (found := _policy_iteration(mdp, guess.policy, rounds)):
             values, policy = found
             low, high = _gain_bounds(mdp, values, policy)
@@ -94,19 +93,27 @@ def _gain_bounds(mdp: MDP, values: Floats, policy: Integers) -> tuple[float, flo
         tilted = (1 - tilt) * terms + tilt * mdp.R
         low = max(low, (tilted - noise)[chosen].min(where=lasting[chosen], initial=floor))
         high = min(high, (tilted + noise).max(where=lasting, initial=ceiling))
+        if high - low <= AIM:
+            break
     return float(low), float(high)
 
 
-def _relative_value_iteration(mdp: MDP, values: Floats, aim: float) -> tuple[Floats, Integers]:
-    """Sweep while that evens out the changes quickly."""
-    sweeper = sweeper_for(mdp, 1.0)
-    values, before = values - (0 if mdp.has_endings else values.max()), np.inf
+def _relative_value_iteration(
+    mdp: MDP, values: Floats, aim: float
+) -> tuple[Floats, Integers, float, float]:
+    """Sweep while that evens out the changes quickly. The least and the greatest bound the gain."""
+    sweeper, before = sweeper_for(mdp, 1.0), np.inf
+    values = values - (0 if mdp.has_endings else values.max())
     while True:
-        backed_up = sweeper.greedy(values).copy()
-        span = float(np.ptp(backed_up - values))
-        if span <= aim or span > 0.75 * before:
-            return values, sweeper.policy()
-        values, before = backed_up, span
+        backed_up = sweeper.greedy(values)
+        changes = np.append(backed_up - values, [0] * mdp.has_endings)
+        noise = 2 * (mdp.n_successors + 6) * EPS * (np.abs(backed_up).max() + np.abs(values).max())
+        low, high = float(changes.min() - noise), float(changes.max() + noise)
+        if not 2 * aim < high - low < before / 2:
+            return values, sweeper.policy(), low, high
+        values, before = backed_up.copy(), high - low
+        for _ in range(min(mdp.n_actions + 5, 50)):  # these sweeps cost about one more greedy one
+            values = sweeper.follow(values)
 
 
 def _policy_iteration(mdp: MDP, policy: Integers, rounds: int) -> tuple[Floats, Integers] | None:
@@ -123,9 +130,11 @@ def _policy_iteration(mdp: MDP, policy: Integers, rounds: int) -> tuple[Floats, 
             top, shortfall, values = _evaluate(mdp.under(policy))
         except ConvergenceError:
             return None
-        risk = (mdp.P @ shortfall).reshape(mdp.R.shape) + top * mdp.ends
-        least = risk.min(axis=1, where=mdp.allowed, initial=np.inf, keepdims=True)
-        safest = mdp.allowed & (risk <= least + SAME_GAIN * np.abs(least))
+        safest = mdp.allowed
+        if shortfall.any() or mdp.has_endings:
+            risk = (mdp.P @ shortfall).reshape(mdp.R.shape) + top * mdp.ends
+            least = risk.min(axis=1, where=mdp.allowed, initial=np.inf, keepdims=True)
+            safest = mdp.allowed & (risk <= least + SAME_GAIN * np.abs(least))
         evaluated, policy = (
             policy,
             bellman.greedy(replace(mdp, allowed=safest), values, 1.0, policy),

@@ -94,7 +94,8 @@ def test_other_advice_on_arrays():
 def test_the_ways_to_forbid_an_action_and_to_end():
     walk = np.array([[[0, 1], [0, 0]], [[0, 0], [0, 0]]])
     rewards, allowed = np.array([[3, np.nan], [0, 0]]), np.array([[True, False], [False, False]])
-    assert "or make R[s, a] minus infinity" in advice(MDP.from_arrays, walk, rewards, axes="sat")
+    stay = np.eye(2)[:, None].repeat(2, axis=1)
+    assert "or make R[s, a] minus infinity" in advice(MDP.from_arrays, stay, rewards, axes="sat")
     assert "mark it False in `allowed`" in advice(MDP.from_arrays, walk, [3, 0], axes="sat")
     assert "returns to it with probability 1" in advice(MDP.from_arrays, walk, [3, 0], allowed)
     walk[1, 0, 1] = allowed[1, 0] = 1

@@ -53,8 +53,18 @@ def test_numbers_stay_numbers_whatever_else_is_in_their_column(last, states):
     assert solve(mdp, 1).value(0) == pytest.approx(7)
 
 
-def test_a_numbered_name_is_no_slip_for_its_neighbour():
-    assert MDP.from_rows([("day 10", "wait", 1, "day 11", 0)]).states == ("day 10", "day 11")
+@pytest.mark.parametrize(
+    "states",
+    [
+        ("day 10", "day 11"),
+        ("1", "-1"),
+        ("old", "sold"),
+        ("condition fair", "condition failed"),
+        ((3, "low"), (3, "lost")),
+    ],
+)
+def test_a_terminal_state_may_be_like_another(states):
+    assert MDP.from_rows([(states[0], "wait", 1, states[1], 0)]).states == states
 
 
 @pytest.mark.parametrize(
@@ -62,11 +72,12 @@ def test_a_numbered_name_is_no_slip_for_its_neighbour():
     [
         (frame(CAR.replace("0.5,warm,2", "0.5,Warm,2")), "Row 4 leads to 'Warm'.* for 'warm'"),
         (frame(CAR.replace("0.5,warm,2", "0.5,wram,2")), "Row 4 leads to 'wram'.* for 'warm'"),
+        (frame(CAR.replace("0.5,warm,2", "0.5,**warm**,2")), "Row 4 .* for 'warm'"),
         ([(1, "go", 1, "1", 0)], "leads to '1'.* for 1"),
         (frame(CAR.replace(",", ";")), "no column 'state'.*separator"),
         (frame(CAR.replace("reward", "cost")), "no column 'reward', only .*'cost'"),
-        (frame(CAR.replace("-10", "")), r"Row 3 is \('warm', 'fast', 1.0, 'wrecked', None\)"),
-        (frame(CAR.replace("0.5", "50%")), "Row 2 .*numbers for the probability"),
+        (frame(CAR.replace("-10", "")), "Row 3 .*reward, None, is not a"),
+        (frame(CAR.replace("0.5", "50%")), "Row 2 .*probability, '50%', is not"),
         (frame(CAR.replace("slow", "None")), "Row 1 .*keep_default_na=False"),
         (frame(CAR + "cool,slow,1,cool,1\n"), "state 'cool', action 'slow' sums to 2"),
         (frame(CAR)[:0], "no rows"),

@@ -232,7 +232,7 @@ def test_own_action_names_take_no_more_room_than_shared_ones():
         (["a"], go, lambda s, a: [(1, [0], 0)], r"'go' .* next state, \[0\], is not hashable"),
         (["a"], go, lambda s, a: [(1, "a", 0, "no")], "the last True or False"),
         (["a"], go, lambda s, a: [("a", 1, 0)], r"'a', action 'go' has the outcome \('a', 1"),
-        (["a"], go, lambda s, a: [(1, "b", {"a": 0}.get(s))], "'b', action 'go' has the reward No"),
+        (["a"], go, lambda s, a: [(1, "b", {"a": 0}.get(s))], "'b', action 'go' .*'b', None"),
         (["a"], go, lambda s, a: [(1, "a", np.nan)], "'go' has a reward that is NaN"),
         (["a"], go, lambda s, a: [(2, "a", 0), (-1, "a", 0)], "'go' has a probability that is neg"),
         (

@@ -1,11 +1,11 @@
 """Call a model's rules for every state that can be reached, and collect what they say.
 
 `Explorer.run` handles each outcome once, and is most of the cost of building a model. Whatever can
-wait is left to `_store`, which takes thousands of outcomes at a time.
+wait is left to NumPy, afterwards.
 """
 
 import gc
-import struct
+from array import array
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
@@ -23,9 +23,8 @@ from lesson_lib.errors import ModelError
 MAX_EXPLORED = 2_000_000  # states, unless the caller allows more
 OUTCOMES_PER_STATE = 15  # `max_states` also allows this many outcomes for each state...
 TEXT_PER_STATE = 100  # ...and states that take this many characters to write, on average
-BLOCK = 2000  # outcomes that wait in lists before they are stored
+BLOCK = 2000  # outcomes between two looks at the limits
 
-COLUMNS = "didi"  # as both `struct` and NumPy name float64 and int32
 END = -1  # in place of a next state's number. END - 1 - k stands for the k-th of `last_states`
 ENDS = {True: True, False: False}  # any other value of `terminated` is a slip
 FIELDS = (
@@ -61,8 +60,8 @@ class Explorer:
         last_states: The states named by outcomes that are marked `terminated`, with their codes.
             Nothing follows such an outcome, so it does not lead the search there.
         menus: The actions that each state offers.
-        packed: Four columns as bytes, in the types of `COLUMNS`. For each outcome, its probability,
-            its next state's number and its reward. For each state-action pair, its count of them.
+        columns: For each outcome, its probability, its next state's number and its reward. Last,
+            for each state-action pair, how many outcomes there are up to the end of its own.
     """
 
     def __init__(self, starts: Iterable[Hashable], max_states: int) -> None:
@@ -70,19 +69,17 @@ class Explorer:
         self.numbers = {state: s for s, state in enumerate(self.states)} | {None: END}
         self.last_states: dict[Hashable, int] = {None: END}
         self.menus: list[tuple[Any, ...]] = []
-        self.packed = [bytearray() for _ in COLUMNS]
+        self.columns: list[array[Any]] = [array(kind) for kind in "didi"]
         self.max_states = max_states
         self._scale = max(max_states, MAX_EXPLORED)  # a low `max_states` limits only the states
-        self._n_outcomes = self._n_visited = 0
 
     @_no_full_collections()
     def run(self, actions: Actions, outcomes: Outcomes) -> None:
         """Visit every state, in turn."""
         states, menus, numbers, number_of = self.states, self.menus, self.numbers, self.numbers.get
-        waiting: list[list[Any]] = [[] for _ in COLUMNS]
-        chances, successors, rewards, stops = waiting
+        chances, successors, rewards, stops = self.columns
         checked = ()  # the last menu that was found to be valid
-        store_after = 0  # how many outcomes may wait in the lists
+        check_after = 0  # outcomes
         most = self._scale // 2  # items that one call of the user's functions may give
         for state in states:  # the list grows as we go
             try:
@@ -125,57 +122,29 @@ class Explorer:
                             chances.append(p)
                             successors.append(t)
                             rewards.append(reward)
-                except (TypeError, ValueError, KeyError):
+                except (TypeError, ValueError, KeyError, OverflowError):
                     raise _malformed(pair(state, action), outcome) from None
                 stops.append(len(chances))
-            if len(chances) > store_after:
-                self._store(waiting)
+            if len(chances) > check_after:
+                self._check_limits()
                 # Look often at first, since a state that doubles at each step is soon enormous.
-                store_after = min(self._n_outcomes // 60, BLOCK)
-        self._store(waiting)
+                check_after = len(chances) + min(len(chances) // 60, BLOCK)
+        self._check_limits()
 
     def _last(self, state: Hashable) -> int:
         return self.last_states.setdefault(state, END - len(self.last_states))
 
-    def _store(self, waiting: list[list[Any]]) -> None:
-        """Pack the latest outcomes and empty their lists. See that the search is within limits."""
-        try:
-            *fields, stops = (
-                struct.pack(f"{len(column)}{kind}", *column)
-                for column, kind in zip(waiting, COLUMNS, strict=True)
-            )
-        except struct.error:
-            raise self._not_a_number(*waiting) from None
-        counts = np.diff(np.frombuffer(stops, np.int32), prepend=np.int32(0)).tobytes()
-        self._n_outcomes, self._n_visited = self._n_outcomes + len(waiting[0]), len(self.menus)
-        for packed, more, column in zip(self.packed, [*fields, counts], waiting, strict=True):
-            packed += more
-            column.clear()
-        self._check_limits()
-
-    def _not_a_number(self, chances: Any, _: Any, rewards: Any, stops: Any) -> ModelError:
-        """The error for the first of the latest outcomes that has a bad probability or reward."""
-        i, kind, field = next(
-            (i, kind, field)
-            for i, fields in enumerate(zip(chances, rewards, strict=True))
-            for kind, field in zip(("probability", "reward"), fields, strict=True)
-            if not is_number(field)
-        )
-        visited = range(self._n_visited, len(self.menus))
-        pairs = [(self.states[s], action) for s in visited for action in self.menus[s]]
-        place = pair(*pairs[np.searchsorted(stops, i, "right")])
-        return ModelError(f"In {place} has the {kind} {shown(field)}. {FIELDS}")
-
     def _check_limits(self) -> None:
         n, outcomes, text = len(self.states), OUTCOMES_PER_STATE, TEXT_PER_STATE
+        n_outcomes = len(self.columns[0])
         if n > self.max_states:
             passed = f"more than max_states={self.max_states:,} states"
-        elif self._n_outcomes > outcomes * self._scale:
+        elif n_outcomes > outcomes * self._scale:
             passed = f"more than {outcomes * self._scale:,} outcomes, the limit"
         elif n * _text_length(self.states[-1]) > text * self._scale:
             passed = f"states too large for the limit of {text * self._scale:,} characters in all"
         else:
-            return check_size(n, 1, self._n_outcomes, at_least=True)
+            return check_size(n, 1, n_outcomes, at_least=True)
         refuse_twins(self.states)
         if (kind := type(self.states[-1])).__eq__ is object.__eq__:
             passed += f" (no two {kind.__name__} objects are equal: use @dataclass(frozen=True))"
@@ -255,15 +224,6 @@ def is_hashable(name: Any) -> bool:
     try:
         hash(name)
     except TypeError:
-        return False
-    return True
-
-
-def is_number(field: Any) -> bool:
-    """Whether it can be stored as a float."""
-    try:
-        struct.pack("d", field)
-    except struct.error:
         return False
     return True
 

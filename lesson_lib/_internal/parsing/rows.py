@@ -12,11 +12,8 @@ from lesson_lib._internal.parsing.tables import Table
 from lesson_lib.errors import ModelError
 
 FIELDS = ("state", "action", "probability", "next_state", "reward")
-ROW = (
-    f"Each row is ({', '.join(FIELDS)}), with hashable names, and numbers for the probability and "
-    "the reward. Only next_state may be empty. If pandas took a name such as None or NA for an "
-    "empty cell, read the file with keep_default_na=False."
-)
+EMPTY = (None, "")
+ROW = f"Each row is ({', '.join(FIELDS)}), with hashable names."
 
 
 def table_of_rows(rows: Any) -> Table:
@@ -30,23 +27,21 @@ def table_of_rows(rows: Any) -> Table:
     table: Table = {}
     successors = {}
     for number, row in enumerate(rows, start=1):
+        fields = [row[key] for key in _keys(row)] if isinstance(row, dict) else row
         try:
-            fields = [row[key] for key in _keys(row)] if isinstance(row, dict) else row
             state, action, p, successor, reward, *terminated = fields
-            if p in (None, "") and all(field in (None, "") for field in fields[1:]):
-                if state not in (None, ""):
-                    table.setdefault(state, {})
+            if action in EMPTY and all(field in EMPTY for field in (p, successor, reward)):
+                table.setdefault(state, {})
                 continue
-            if state in (None, "") or action in (None, ""):
+            if state in EMPTY or action in EMPTY:
                 raise ValueError
             successor = None if successor == "" else successor
             successors[successor] = number
             outcome = float(p), successor, float(reward), *terminated
             table.setdefault(state, {}).setdefault(action, []).append(outcome)
-        except (TypeError, ValueError) as error:
-            if isinstance(error, ModelError):
-                raise
-            raise ModelError(f"Row {number} is {shown(row)}. {ROW}") from None
+        except (TypeError, ValueError):
+            raise ModelError(f"Row {number} is {shown(row)}. {_fault(fields)}") from None
+    table = {state: actions for state, actions in table.items() if state not in EMPTY}
     if not table:
         raise ModelError(f"There are no rows. {ROW}")
     terminal = {
@@ -54,6 +49,22 @@ def table_of_rows(rows: Any) -> Table:
     }
     _refuse_misspelt(terminal, table)
     return table | {state: {} for state in terminal}
+
+
+def _fault(fields: Any) -> str:
+    """What is wrong with a row that could not be read."""
+    named = dict(zip(FIELDS, fields, strict=False)) if isinstance(fields, Iterable) else {}
+    for name, field in named.items():
+        if name in FIELDS[:2] and (field is None or isinstance(field, str) and not field):
+            return (
+                f"Its {name} is empty. If pandas took a name such as None or NA for an empty cell, "
+                "read the file with keep_default_na=False."
+            )
+        try:
+            float(field if name in ("probability", "reward") else 0)
+        except (TypeError, ValueError):
+            return f"Its {name}, {shown(field)}, is not a plain number such as -0.5. {ROW}"
+    return ROW
 
 
 def _keys(header: Iterable[Any]) -> list[Any]:
@@ -85,8 +96,9 @@ def _refuse_misspelt(terminal: dict[Any, int], table: Table) -> None:
     """A slip in a next state would quietly make a terminal state, so refuse a likely one."""
 
     def spelling(state: Any) -> tuple[tuple[str, ...], str]:
-        text = str(state).strip().lower()
-        return (text[:1], *re.findall(r"-?\d+", text)), text  # "day 9" is no slip for "day 8"
+        text = re.sub(r"\W", "", str(state).lower())
+        numbers = re.findall(r"-?\d+", str(state))  # "day 9" is no slip for "day 8"
+        return (text[:1], *numbers), text
 
     alike: dict[tuple[str, ...], dict[str, Any]] = defaultdict(dict)
     for state in table if terminal else ():
@@ -94,7 +106,8 @@ def _refuse_misspelt(terminal: dict[Any, int], table: Table) -> None:
         alike[group][text] = state
     for state, number in terminal.items():
         group, text = spelling(state)
-        for close in get_close_matches(text, alike[group], n=1, cutoff=0.75):
+        one_slip = 1 - 1.01 / max(len(text), 4) if isinstance(state, str) else 1
+        for close in get_close_matches(text, alike[group], n=1, cutoff=one_slip):
             raise ModelError(
                 f"Row {number} leads to {shown(state)}, which has no rows. Is it a slip for "
                 f"{shown(alike[group][close])}? If it is a terminal state, add a row with that "

@@ -11,7 +11,7 @@ from lesson_lib._internal.arguments import as_count
 from lesson_lib._internal.dicts import by_labels
 from lesson_lib._internal.names import Names, shown
 from lesson_lib._internal.parsing import exploring
-from lesson_lib._internal.parsing.exploring import COLUMNS, END, UNHASHABLE, Explorer, is_hashable
+from lesson_lib._internal.parsing.exploring import END, UNHASHABLE, Explorer, is_hashable
 from lesson_lib._internal.parsing.listings import Listing, from_listing
 from lesson_lib._internal.parsing.tidying import Parsed
 from lesson_lib._internal.parsing.twins import refuse_twins
@@ -75,7 +75,7 @@ def read_starts(starts: Any, most: int) -> dict[Hashable, float]:
     if None in chances:
         raise ModelError(NONE_IS_NO_STATE)
     for state, p in chances.items():
-        if not (exploring.is_number(p) and -ROUNDING <= p < np.inf):
+        if not (hasattr(p, "__float__") and -ROUNDING <= p < np.inf):
             raise ModelError(f"The start {shown(state)} has {shown(p)} for its probability.{LIST}")
     total = float(sum(map(float, chances.values())))
     if abs(total - 1) > SUM_TOLERANCE:
@@ -99,10 +99,12 @@ def read_explored(explorer: Explorer) -> Parsed:
 
     # A state with no action gets one, whose only outcome is to end the episode there.
     idle = np.flatnonzero(sizes == 0)
-    for packed, kind, field in zip(explorer.packed, COLUMNS, (1, END, 0, 1), strict=True):
-        packed += np.full(len(idle), field, kind).tobytes()
-    p, successor, reward, counts = map(np.frombuffer, explorer.packed, COLUMNS)
-    explorer.packed.clear()
+    *fields, stops = explorer.columns
+    stops.extend(range(len(fields[0]) + 1, len(fields[0]) + 1 + len(idle)))
+    for column, field in zip(fields, (1, END, 0), strict=True):
+        column.extend([field] * len(idle))
+    p, successor, reward = map(np.asarray, fields)
+    counts = np.diff(stops, prepend=0)
     owner = np.concatenate([np.arange(S).repeat(sizes), idle])
     terminated = successor < 0
     at = np.flatnonzero(terminated)
