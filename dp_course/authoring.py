@@ -1,9 +1,8 @@
 """`dp-course new` and `dp-course handout`: write exercises, prove them, and give them out."""
 
-import ast
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,11 +15,12 @@ from dp_course.grading.report import as_text
 from dp_course.grading.runner import Runner
 from dp_course.grading.submission import Submission
 from dp_course.hosts.process import ProcessRunner
-from dp_course.own import CHECKS, MAX_NOTEBOOK, SOLUTION, OwnExercises
+from dp_course.leaks import leaks
+from dp_course.own import MAX_NOTEBOOK, SOLUTION
 from dp_course.spec.course import Course
 from dp_course.spec.exercise import Exercise, Function
-from dp_course.spec.notebooks import Notebook, parse_notebook
-from dp_course.spec.solutions import answers_in, other_answers
+from dp_course.spec.notebooks import defined_names, parse_notebook
+from dp_course.spec.solutions import other_answers
 from dp_course.toml_files import read_toml
 
 EXAMPLE = PACKAGE / "example"
@@ -56,6 +56,10 @@ def trials(course: Course, name: str, solutions: str) -> Iterator[Trial]:
         nonsense = Document("nonsense.py", [Cell("", f"def {name}(*_):\n    return 'nonsense'")])
         rule = "Nonsense must fail, so `cases` must yield a case, and any judge must raise Wrong"
         yield Trial(rule, nonsense, ["failed"])
+        for given in sorted(defined_names(blank.code) - course.known.keys()):
+            renamed = replace(blank, cells=[*blank.cells, Cell("", f"{name} = {given}")])
+            rule = f"Learners get `{given}`, so it must not answer {name}. Tag its cell `solution`"
+            yield Trial(rule, renamed, ["not_attempted", "failed", "timed_out"])
     for other in other_answers(parse_notebook(solutions)):
         if other.exercise == name:
             rule = f"The raw cell `{other.source.splitlines()[0]}` must do as it says"
@@ -73,24 +77,6 @@ def faults(course: Course, exercise: Exercise, solutions: str, runner: Runner) -
             if mark.status not in trial.statuses or trial.mistake not in (None, mark.mistake):
                 yield f"{trial.rule}. With seed {seed}:\n{as_text(exercise.id, mark)}"
                 break
-
-
-def copied_solutions(own: OwnExercises, course: Course, solutions: Notebook) -> Iterator[str]:
-    """Learners get the checks, so a solution that is pasted there would undo its hidden cases."""
-
-    def body(function: ast.FunctionDef) -> list[str]:
-        return list(map(ast.dump, function.body[bool(ast.get_docstring(function)) :]))
-
-    public = [body(n) for n in ast.walk(ast.parse(own.checks)) if isinstance(n, ast.FunctionDef)]
-    for cell in solutions["cells"]:
-        for name, node in answers_in(cell, course.known).items():
-            exercise = course.known[name]
-            is_secret = isinstance(exercise, Function) and exercise.hidden_cases
-            if is_secret and isinstance(node, ast.FunctionDef) and body(node) in public:
-                yield (
-                    f"{CHECKS} holds a copy of the solution to {name}, and learners get that file. "
-                    "Write out the answers to its cases, and move the function to hidden.py."
-                )
 
 
 def refuse_another_folders_handout(out: Path, title: str, name: str) -> None:
@@ -113,7 +99,7 @@ def write_handout(path: Path, out: Path) -> Assignment:
     if assignment.own and folder:
         refuse_another_folders_handout(out, assignment.title, assignment.own.name)
         course, solutions = assignment.course(), read_text(folder / SOLUTION, MAX_NOTEBOOK)
-        found = list(copied_solutions(assignment.own, course, parse_notebook(solutions)))
+        found = list(leaks(parse_notebook(solutions), assignment.own.checks, course.known))
         with ProcessRunner() as runner:
             for exercise in course.contents[assignment.own.name].exercises:
                 found += faults(course, exercise, solutions, runner)

@@ -13,7 +13,7 @@ from dp_course.spec.course import Course
 from dp_course.spec.notebooks import notebook_text, parse_notebook, points_text
 from dp_course.start_page import NAME, write_start_page
 from dp_course.tailoring import tailor
-from dp_course.working_copy import PRIVATE, CopyRecord
+from dp_course.working_copy import PRIVATE, CopyRecord, copy_to_start, is_repository
 
 # The lessons link to the pages in book/.
 READING = ("lessons/*.ipynb", "book/*.ipynb", "book/*.md", "book/schedules/*")
@@ -22,16 +22,17 @@ COPIED = (*READING, "exercises/*.ipynb")
 
 def start(folder: Path, assignment: Assignment | None = None, everything: bool = False) -> str:
     """Add whatever `folder` lacks, and say what was done. `everything` forgets its assignments."""
+    named, folder = folder, copy_to_start(folder)
     record = CopyRecord.read(folder)
-    is_repository = (folder / "dp_course").is_dir()
-    if (assignment or everything) and is_repository:
+    if (assignment or everything) and is_repository(folder):
         raise Refused(f"{folder} is a copy of the repository. Name a new folder to work in.")
     if assignment:
         record.add(assignment)
     elif everything:
         record.assignments = []
     current = record.current()
-    lines = [copy_missing(folder, READING if current else COPIED)]
+    lines = [] if folder == named else [f"No second copy is made inside your copy, {folder}."]
+    lines.append(copy_missing(folder, READING if current else COPIED))
     if current or everything:
         lines += fit_notebooks(folder, current.course() if current else whole_course(), record)
         record.write(folder)
@@ -41,9 +42,9 @@ def start(folder: Path, assignment: Assignment | None = None, everything: bool =
         lines.append(f"The notebooks keep {earlier}. For its total, give `check` its --assignment.")
     if not find_spec("jupyterlab"):
         lines.append("JupyterLab is not installed. To add it: python -m pip install jupyterlab")
-    if not is_repository:
+    if not is_repository(folder):
         lines.append(write_start_page(folder, current))
-    opened = folder if is_repository else folder / NAME
+    opened = folder if is_repository(folder) else folder / NAME
     return "\n".join([*filter(None, lines), f'To begin: jupyter lab "{opened}"'])
 
 
@@ -85,14 +86,8 @@ def fit_notebooks(folder: Path, course: Course, record: CopyRecord) -> Iterator[
         except Refused as error:
             yield f"{name} was left alone: {error}. Mend it or move it away, and start again."
             continue
-        notebook, given, had_work, outdated = tailor(chapter, existing, worth, record.given)
-        record.given |= given
-        for exercise in outdated:
-            yield (
-                f"The statement of {exercise} has changed, but {name} keeps the old one, since you "
-                "wrote in it. To get the new one, delete that cell, save, and start again."
-            )
-        if notebook == existing:
+        notebook, had_work, added, dropped = tailor(chapter, existing, worth, record.given)
+        if (notebook and notebook["cells"]) == (existing and existing["cells"]):
             continue
         if not notebook:
             path.unlink()
@@ -104,6 +99,13 @@ def fit_notebooks(folder: Path, course: Course, record: CopyRecord) -> Iterator[
         write_text(path.resolve(), notebook_text(notebook))
         kept = "Updated {}, and kept your work. If it is open, reload it from disk."
         yield (kept if had_work else "Updated {}." if existing else "Added {}.").format(name)
+        if added:
+            yield f'  Cells that you changed and that have a "Corrected" note below them: {added}.'
+        for exercise in dropped:
+            yield (
+                f"  {exercise} is no longer set, and your work on it is kept. "
+                "If it has only been renamed, copy your answer into the new exercise."
+            )
     if removed:
         yield f"Removed, since they were blank and are not set: {', '.join(removed)}."
     if backups.exists():

@@ -6,7 +6,7 @@ from pathlib import Path
 from dp_course.files import Refused, atomic_write
 from dp_course.grading.submission import Submission, read_submission
 from dp_course.grading.submission_files import is_zip
-from dp_course.grading.submission_zip import write_zip, zip_name
+from dp_course.grading.submission_zip import is_placeholder, write_zip, zip_name
 from dp_course.hosts.process import mark_in_process
 from dp_course.spec.course import Course
 from dp_course.spec.feedback import Mark
@@ -16,6 +16,8 @@ def submit(
     course: Course, work: Path, name: str, out: Path | None
 ) -> tuple[Path, Submission, dict[str, Mark]]:
     """Pack the notebooks and scripts in `work`. Return the zip, what it holds and its marks."""
+    if is_placeholder(name):
+        raise Refused(f'"{name}" is only an example. Give your own name, and submit again.')
     out = out or Path()
     if not is_zip(out.name):
         out /= zip_name(name)

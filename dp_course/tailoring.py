@@ -8,6 +8,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
+from dp_course.corrections import NOT_SET, WORTH, Editions, stamped
 from dp_course.spec.course import Chapter
 from dp_course.spec.notebooks import (
     MARKS,
@@ -18,21 +19,13 @@ from dp_course.spec.notebooks import (
     match_cells,
     parse_notebook,
 )
-from dp_course.spec.solutions import with_marks
-
-NOT_SET = "Not part of your assignment"
 
 
 class Tailored(NamedTuple):
     notebook: Notebook | None  # None if it would hold nothing that is set or begun
-    given: set[str]  # the fingerprints of the chapter's own cells
-    had_work: bool
-    outdated: Sequence[str] = ()  # exercises whose new statement would replace an edited one
-
-
-def cell_fingerprint(cell: Cell) -> str:
-    """The same whatever points a statement shows."""
-    return fingerprint(MARKS.sub(r"\1", cell["source"]).strip())
+    had_work: bool = False
+    added_corrections: int = 0  # each below a cell that the learner has changed
+    dropped: Collection[str] = ()  # exercises that are begun, but that the chapter no longer has
 
 
 def as_markdown(text: str) -> str:
@@ -56,53 +49,65 @@ def with_what_they_follow(names: Collection[str], chapter: Chapter) -> set[str]:
     return needed
 
 
+def with_worth(cell: Cell, worth: Mapping[str, str]) -> Cell:
+    def relabel(marks: re.Match[str]) -> str:
+        return WORTH.sub(f"*{as_markdown(worth.get(marks[1], NOT_SET))}*", marks[0])
+
+    return {**cell, "source": MARKS.sub(relabel, cell["source"])}
+
+
 def tailor(
-    chapter: Chapter, existing: Notebook | None, worth: Mapping[str, str], given: Collection[str]
+    chapter: Chapter, existing: Notebook | None, worth: Mapping[str, str], recorded: Collection[str]
 ) -> Tailored:
     """`worth` says what each exercise that is set counts for, in words.
 
-    A cell is the learner's unless its text is the chapter's, or among those `given` before. Such a
-    cell stays where it is, and so does the rest of its part.
+    A cell that the learner has written in stays where it is, and so does the rest of its part.
     """
     whole = parse_notebook(chapter.notebook)
     ours, mine = whole["cells"], existing["cells"] if existing else []
-    exercises, parts = {each.id: each for each in chapter.exercises}, parts_of(ours)
-    own_fingerprints = set(map(cell_fingerprint, ours))
-    untouched = {*given, *own_fingerprints, fingerprint("")}
-    written = {at for at, cell in enumerate(mine) if cell_fingerprint(cell) not in untouched}
-    matched, place = match_cells(mine, ours, exercises), 0
+    exercises, parts = {each.id for each in chapter.exercises}, parts_of(ours)
+    editions = Editions.of(chapter.name, ours, existing or whole, recorded)
+    written = {at for at, cell in enumerate(mine) if not editions.gave(cell["source"])}
+
+    # A part that the chapter no longer has stays whole if it is begun, or another assignment's.
+    # It stands for none of our cells, even if an exercise has been renamed and has kept its ids.
+    own_parts = parts_of(mine)
+    live = {*worth, *(name for at in written for name in own_parts[at])} - exercises
+    apart = {at for at, part in enumerate(own_parts) if live.intersection(part)}
+    others = [at for at in range(len(mine)) if at not in apart]
+    pairs = match_cells([mine[at] for at in others], ours, exercises)
+    matched, place = {others[n]: at for n, at in pairs.items()}, 0
     begun: set[str] = set()
-    for at in range(len(mine)):
+    for at in others:
         place = matched.get(at, place)
         begun.update(parts[place] if at in written else ())
-    # A part that the chapter no longer has stays whole if it is begun, or another assignment's.
-    own_parts = parts_of(mine)
-    live = {*worth, *(name for at in written for name in own_parts[at])} - exercises.keys()
-    written |= {at for at, part in enumerate(own_parts) if live.intersection(part)}
     kept = with_what_they_follow({*begun, *(worth.keys() & exercises)}, chapter)
-    if not kept and not written:
-        return Tailored(None, own_fingerprints, False)
+    if not kept and not written and not apart:
+        return Tailored(None)
 
     wanted = [at for at, part in enumerate(parts) if not part or kept.intersection(part)]
-    missing, cells = [at for at in wanted if at not in matched.values()], []
+    missing = [at for at in wanted if at not in matched.values()]
+    cells, added = [], 0
     for at, cell in enumerate(mine):
         while missing and missing[0] < matched.get(at, -1):
             cells.append(ours[missing.pop(0)])
-        if at in written:
+        if matched.get(at) in wanted:
+            updated = editions.bring_up_to_date(cell, ours[matched[at]], exercises)
+            cells += updated
+            added += len(updated) > 1
+        elif at in written | apart:
             cells.append(cell)
-        elif matched.get(at) in wanted:
-            latest = ours[matched[at]]
-            cells.append(cell if cell_fingerprint(cell) == cell_fingerprint(latest) else latest)
     cells += [ours[at] for at in missing]
+    cells = [with_worth(cell, worth) for cell in with_unique_ids(cells)]
+    given = editions.present | editions.last if apart else editions.present
+    notebook = stamped({**(existing or whole), "cells": cells}, given)
+    return Tailored(notebook, bool(written), added, sorted(live - worth.keys()))
 
-    def labelled(cell: Cell) -> Cell:
-        text = cell["source"]
-        for name in exercises.keys() & MARKS.findall(text) if cell["cell_type"] != "code" else ():
-            text = with_marks(text, {name: exercises[name]}, as_markdown(worth.get(name, NOT_SET)))
-        return {**cell, "source": text}
 
-    notebook = {**(existing or whole), "cells": list(map(labelled, cells))}
-    edited = [ours[matched[at]] for at in sorted(written & matched.keys())]
-    corrected = [cell for cell in edited if given and cell_fingerprint(cell) not in given]
-    outdated = [name for cell in corrected for name in MARKS.findall(cell["source"])]
-    return Tailored(notebook, own_fingerprints, bool(written), outdated)
+def with_unique_ids(cells: Sequence[Cell]) -> list[Cell]:
+    """Of cells with one id, the last keeps it: ours goes below any earlier version."""
+    last = {cell["id"]: cell for cell in cells}
+    return [
+        cell if last[cell["id"]] is cell else {**cell, "id": fingerprint(f"{at} {cell['source']}")}
+        for at, cell in enumerate(cells)
+    ]

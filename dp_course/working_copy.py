@@ -15,25 +15,51 @@ PRIVATE = ".dp-course"  # like any name that begins with a dot, it is never hand
 RECORD = f"{PRIVATE}/assignments.json"
 
 
+def has_exercises(folder: Path) -> bool:
+    notebooks = (folder / "exercises").glob("*.ipynb")
+    return any(chapter in path.name for path in notebooks for chapter in whole_course().chapters)
+
+
+def is_started(folder: Path) -> bool:
+    """Whether it is a whole copy, unlike a submission that has been unpacked."""
+    return (folder / RECORD).is_file() or (has_exercises(folder) and (folder / "lessons").is_dir())
+
+
+def is_repository(folder: Path) -> bool:
+    return (folder / "dp_course").is_dir()
+
+
 def working_copy(start: Path) -> Path | None:
     """The folder to mark. In a copy of the repository, that is its `exercises` folder alone."""
     for folder in [start.resolve(), *start.resolve().parents]:
-        if (folder / RECORD).is_file():
-            return folder
-        notebooks = (folder / "exercises").glob("*.ipynb")
-        if any(chapter in path.name for path in notebooks for chapter in whole_course().chapters):
-            return folder / "exercises" if (folder / "dp_course").is_dir() else folder
+        if (folder / RECORD).is_file() or has_exercises(folder):
+            return folder / "exercises" if is_repository(folder) else folder
     return None
+
+
+def own_copy_named(path: Path) -> Path | None:
+    """From inside my-course, `my-course` means that copy, even if it holds a folder so named."""
+    found = working_copy(Path())
+    return found if found and found.parts[-len(path.parts) :] == path.parts else None
+
+
+def copy_to_start(folder: Path) -> Path:
+    """What `start` is to work on. With one copy inside another, either might be handed in."""
+    whole = (own_copy_named(folder) or folder).resolve()
+    for each in filter(is_started, [whole, *whole.parents]):
+        if not is_repository(each) or whole.is_relative_to(each / "exercises") or each == whole:
+            return folder if each == folder.resolve() else each
+    for inner in filter(is_started, sorted(path.parent for path in folder.glob("*/lessons"))):
+        raise Refused(f"{folder} holds a copy of the course. Name that, {inner}, or a new folder.")
+    return folder
 
 
 def work_at(given: str) -> Path | None:
     """What a command is to mark: the path `given`, or else the working copy that it is run in."""
-    path, found = Path(given), working_copy(Path())
-    if given and path.exists():
-        # The lessons hold no answers, so whoever names them means the copy that they are in.
-        return (path.resolve().name == "lessons" and working_copy(path)) or path
-    # `dp-course check my-course` also works from inside my-course.
-    return found if found and (not given or found.parts[-len(path.parts) :] == path.parts) else None
+    path = Path(given)
+    if not given or path.resolve().name == "lessons":  # which hold no answers
+        return working_copy(path)
+    return own_copy_named(path)
 
 
 def stored_checks(key: str) -> Path:
@@ -62,10 +88,10 @@ class StoredAssignment:
 
 @dataclass
 class CopyRecord:
-    """A working copy's assignments, the current one last, and the cells that they gave it."""
+    """A working copy's assignments, the current one last."""
 
     assignments: list[StoredAssignment] = field(default_factory=list)
-    given: set[str] = field(default_factory=set)  # fingerprints
+    given: set[str] = field(default_factory=set)  # the cells that 0.1.0 gave: see corrections.py
 
     @classmethod
     def near(cls, path: Path) -> Self:

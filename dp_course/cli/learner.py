@@ -11,7 +11,6 @@ from dp_course.cli.options import Commands, add_assignment, add_seed, existing
 from dp_course.files import Refused, words
 from dp_course.grading.report import as_json, progress
 from dp_course.grading.submission import MAX_NAME, Submission, read_submission
-from dp_course.grading.submission_zip import is_placeholder
 from dp_course.hosts.process import mark_in_process
 from dp_course.spec.course import Course
 from dp_course.spec.feedback import Mark
@@ -78,8 +77,6 @@ def run_submit(options: argparse.Namespace) -> int:
     if saved := last_saved(options.path, packed):
         print("\nThe zip holds each notebook as it was last saved:", *saved, sep="\n  ")
     print(f"\nHand in this file: {path.resolve()}")
-    if is_placeholder(options.name):
-        print(f'"{options.name}" is only an example: submit again with your own name first.')
     return any_unmarked(marks)
 
 
@@ -101,6 +98,8 @@ def work(text: str) -> Path:
             "this is not a copy of the course. Go into the folder that `dp-course start` made, "
             "or give the path of your work"
         )
+    if not found and not Path(text).exists() and (copy := work_at("")):
+        raise argparse.ArgumentTypeError(f"there is no {text!r} here. Leave it out to use {copy}")
     return found or existing(text)
 
 

@@ -32,6 +32,10 @@ UNSAVED = ", once you save this notebook"
 UNPLACED = ", but that depends on where your new cells are: save this notebook and check again"
 DELETED = ", without the cells that you deleted: if they are back, save and check again"
 NO_IDS = ", but edited and deleted cells still count here: restart and run all to be sure"
+# For an editor that does not tell the kernel which cells are deleted.
+AS_SAVED = ", as last saved"
+AS_RUN = ", going by the cells that you ran: to be sure, save this notebook and check again"
+NO_FILE = ", but a cell that you ran and then deleted still counts here"
 
 
 class WithoutTraceback:
@@ -81,7 +85,7 @@ def check_exercise(name: str) -> None:
         print(OUTSIDE.format(name))
         return
     with ProcessRunner() as runner:
-        mark = mark_notebook(course, name, HISTORY, runner)
+        mark = mark_notebook(course, name, HISTORY, HISTORY.notebook(course.known), runner)
     if name not in course.exercises:
         mark = mark.with_notes(f"This exercise is not part of {course.title}.")
     display({"text/plain": as_text(name, mark), "text/html": as_html(name, mark)}, raw=True)
@@ -98,7 +102,8 @@ def check_chapter(chapter: str) -> None:
         require_known("chapter", chapter, course.contents)
         with ProcessRunner() as runner:
             names = [each.id for each in course.chapters.get(chapter, [])]
-            marks = {name: mark_notebook(course, name, HISTORY, runner) for name in names}
+            notebook = HISTORY.notebook(course.known)
+            marks = {name: mark_notebook(course, name, HISTORY, notebook, runner) for name in names}
         display(scorecard(course, chapter, marks), raw=True)
 
 
@@ -110,11 +115,12 @@ def course_for(name: str, folder: Path) -> Course:
     return assignment.course() if assignment else whole_course()
 
 
-def mark_notebook(course: Course, name: str, history: History, runner: ProcessRunner) -> Mark:
-    exercise, notebook = course.known[name], history.notebook()
-    last_run, first_run = notebook.orders
+def mark_notebook(
+    course: Course, name: str, history: History, notebook: Notebook, runner: ProcessRunner
+) -> Mark:
+    exercise, (last_run, first_run) = course.known[name], notebook.orders
     checked = [cell for cell in last_run if re.fullmatch(rf"check\(.{name}.\)\s*", cell.text)]
-    if not history.current:  # without ids, an earlier run of this cell would pass for another cell
+    if not history.has_ids:  # without ids, an earlier run of this cell would pass for another cell
         last_run = first_run = [cell for cell in last_run if cell not in checked[:-1]]
     path, code = notebook.path or Path.cwd() / "this notebook", "\n".join(c.text for c in last_run)
     root, others = files_beside(path, code)
@@ -126,13 +132,8 @@ def mark_notebook(course: Course, name: str, history: History, runner: ProcessRu
     imported = [each for each in others if each.path.stem in imports]
 
     marking = Marking(course, Submission([own, *others]), runner)
-    mark, caveat = marking.mark(exercise, among=[own, *imported]), ""
-    if mark.score and notebook.unsaved:
-        caveat = UNSAVED
-    if mark.status != "passed" and notebook.deleted:
-        caveat = DELETED
-    if mark.score and not history.current and len(checked) > 1:
-        caveat = NO_IDS
+    mark = marking.mark(exercise, among=[own, *imported])
+    caveat = doubt(mark, notebook, history, is_rerun=len(checked) > 1)
     if first_run != last_run and mark.status != "timed_out":
         other = marking.mark(exercise, among=[reordered, *imported])
         if other.score != mark.score:
@@ -142,6 +143,21 @@ def mark_notebook(course: Course, name: str, history: History, runner: ProcessRu
         if (winner := next(plans, None)) and winner.program.name != mark.file:
             caveat = f", but the answer that you hand in is the one in {winner.program.name}"
     return replace(with_advice_to_run(name, mark, notebook), caveat=caveat)
+
+
+def doubt(mark: Mark, notebook: Notebook, history: History, is_rerun: bool) -> str:
+    """Why the cells that were marked may not be those that are handed in."""
+    if not history.has_ids:
+        return NO_IDS if mark.score and is_rerun else ""
+    if history.hears_deletions:
+        if mark.status != "passed" and notebook.deleted:
+            return DELETED
+        return UNSAVED if mark.score and notebook.unsaved else ""
+    if notebook.unsaved:
+        return AS_RUN
+    if not mark.score or (notebook.saved and not notebook.path):  # Colab has sent all its cells
+        return ""
+    return AS_SAVED if notebook.saved else NO_FILE
 
 
 def with_advice_to_run(name: str, mark: Mark, notebook: Notebook) -> Mark:

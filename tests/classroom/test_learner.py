@@ -97,14 +97,16 @@ def test_submit_refuses_and_changes_nothing(files, cause, tmp_path, capsys):
     assert snapshot(tmp_path) == before
 
 
-def test_submit_points_out_the_names_in_the_docs(tmp_path, capsys):
+def test_submit_refuses_the_names_in_the_docs(tmp_path, capsys):
     docs = "".join(page.read_text("utf-8") for page in (ROOT / "book").glob("*.md"))
     names = re.findall(r'submit \S+ --name "(.+?)"', docs)
     assert names
     work = put(tmp_path / "work", {"a.py": GOOD})
-    for name in [*names, "My Name", "your_name", "NAME", "Ada Name"]:
-        assert main(["submit", str(work), "--name", name, "--out", str(tmp_path)]) == 0
-        assert ("your own name" in capsys.readouterr().out) == (name != "Ada Name")
+    for name in [*names, "My Name", "your_name", "NAME"]:
+        assert main(["submit", str(work), "--name", name, "--out", str(tmp_path)]) == 1
+        assert "your own name" in capsys.readouterr().err
+    assert not list(tmp_path.glob("*.zip"))
+    assert main(["submit", str(work), "--name", "Ada Name", "--out", str(tmp_path)]) == 0
 
 
 def test_a_copy_of_the_repository_does_not_answer_for_the_learner(tmp_path):

@@ -10,10 +10,13 @@ import nbformat
 import pytest
 
 from dp_course.assignment import read_assignment
+from dp_course.checks import whole_course
 from dp_course.classroom import gradescope
 from dp_course.files import Refused
+from dp_course.leaks import leaks
 from tests.classroom.helpers import handed_in, put, rewrite_cell, snapshot, text_of
 from tests.grader.editor import Editor
+from tools.make_exercises import read_solutions
 
 RIGHT = """
 def bellman_residual(P, V, gamma):
@@ -127,22 +130,6 @@ def test_a_corrected_statement_reaches_a_copy_that_is_begun(run):
     assert RIGHT in text_of(NOTEBOOK)
 
 
-def test_a_learner_who_wrote_in_a_statement_hears_of_its_correction(run):
-    start = "start copy --assignment hw/assignment.toml"
-    run(start)
-    notebook = nbformat.read(NOTEBOOK, as_version=4)
-    [statement] = [cell for cell in notebook.cells if "up or down" in cell.source]
-    rewrite_cell(NOTEBOOK, statement.id, statement.source + "\nMy note")
-    assert "has changed" not in run(start)
-    replace_in("hw/solution.ipynb", "up or down", "in size")
-    assert "The statement of bellman_residual has changed" in run(start)
-    assert "My note" in text_of(NOTEBOOK)
-    notebook.cells.remove(statement)
-    nbformat.write(notebook, NOTEBOOK)
-    run(start)
-    assert "in size" in text_of(NOTEBOOK)
-
-
 @pytest.mark.parametrize("new_cell", [nbformat.v4.new_code_cell, nbformat.v4.new_raw_cell])
 def test_an_untagged_copy_of_an_answer_is_not_handed_out(new_cell, run):
     notebook = nbformat.read("hw/solution.ipynb", as_version=4)
@@ -150,6 +137,61 @@ def test_an_untagged_copy_of_an_answer_is_not_handed_out(new_cell, run):
     nbformat.write(notebook, "hw/solution.ipynb")
     assert "cell 4 defines bellman_residual" in run("handout hw/assignment.toml", 1)
     assert not Path(HANDOUT).exists()
+
+
+def example_cells():
+    return nbformat.read("hw/solution.ipynb", as_version=4).cells
+
+
+def commented(code):
+    return "\n".join(f"# {line}" for line in code.splitlines())
+
+
+def test_a_cell_that_gives_a_solution_away_is_named():
+    solution = next(cell.source for cell in example_cells() if cell.id == "residual")
+    renamed = solution.replace("bellman_residual", "mine").replace("V", "values")
+    code, text = nbformat.v4.new_code_cell, nbformat.v4.new_markdown_cell
+    tags = ["Solution", "solutions", "solution ", "soluton", "hide-solution"]
+    giving = [
+        *(text("The trick is...", metadata={"tags": [tag]}) for tag in tags),
+        *map(code, [renamed, commented(solution), commented(renamed), commented(RIGHT)]),
+        code(commented(renamed.replace("    return max", "    # the worst\n    return max"))),
+        code("# error_bound = 0.5"),
+        code("bound=0.05/(1-0.9)"),
+        text(f"```python\n{renamed}\n```"),
+        nbformat.v4.new_raw_cell(renamed),
+    ]
+    harmless = [
+        code(renamed.replace("abs(max(", "abs(min(")),
+        code("GAMMA = 0.5", metadata={"tags": ["hide-input", "selection"]}),
+        text("# error_bound = the most that it can be"),
+    ]
+    own = read_assignment(Path("hw/assignment.toml"))
+    for cell in [*giving, *harmless]:
+        found = list(leaks({"cells": [cell, *example_cells()]}, "", own.course().known))
+        assert len(found) == (cell in giving), cell
+        assert all(each.startswith("Learners would get cell 1,") for each in found)
+
+
+@pytest.mark.parametrize(
+    ("source", "tags", "cause"),
+    [
+        ("# A note", ["Solution"], "cell 4, which is tagged `Solution`"),
+        (RIGHT.replace("bellman_residual", "second_try"), [], "Learners get `second_try`"),
+    ],
+    ids=["tag", "another right answer"],
+)
+def test_then_no_handout_is_written(source, tags, cause, run):
+    notebook = nbformat.read("hw/solution.ipynb", as_version=4)
+    notebook.cells.insert(3, nbformat.v4.new_code_cell(source, metadata={"tags": tags}))
+    nbformat.write(notebook, "hw/solution.ipynb")
+    assert cause in run("handout hw/assignment.toml", 1)
+    assert not Path(HANDOUT).exists()
+
+
+@pytest.mark.parametrize("chapter", whole_course().chapters)
+def test_the_courses_own_chapters_give_nothing_away(chapter):
+    assert list(leaks(read_solutions(chapter), "", whole_course().known)) == []
 
 
 def blank_for(solution):
@@ -250,8 +292,7 @@ def test_an_id_of_the_course_cannot_be_taken(run):
 
 
 def test_a_solution_that_is_pasted_into_the_checks_is_caught(run):
-    cells = nbformat.read("hw/solution.ipynb", as_version=4).cells
-    pasted = next(cell.source for cell in cells if cell.id == "residual")
+    pasted = next(cell.source for cell in example_cells() if cell.id == "residual")
     replace_in("hw/checks.py", "LOOP =", pasted.replace("bellman_residual", "right") + "\nLOOP =")
     assert "holds a copy of the solution" in run("handout hw/assignment.toml", 1)
 

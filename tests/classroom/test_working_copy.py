@@ -65,6 +65,36 @@ def test_notebooks_and_totals_show_just_the_assignment(worked, run):
     assert snapshot(Path("copy")) == before
 
 
+@pytest.mark.parametrize(
+    ("here", "named"),
+    [("copy", "copy"), ("copy", "my-course"), ("copy/exercises", "."), (".", "copy/a/b")],
+)
+def test_no_copy_is_made_inside_another(here, named, worked, desk, run, monkeypatch):
+    monkeypatch.chdir(here)
+    assert "No second copy" in run(f"start {named} --assignment {desk / '2.toml'}")
+    assert list(desk.rglob("lessons")) == [desk / "copy/lessons"]
+    assert "value_iteration" in asked(desk / "copy") and GOOD in text_of(desk / ONE)
+
+
+def test_no_copy_is_made_around_another(worked, run):
+    assert "holds a copy of the course. Name that, copy," in run("start .", 1)
+
+
+def test_a_copy_in_the_repository_is_its_own(desk, run):
+    put(desk, {"dp_course/a": "", "lessons/a": "", "exercises/01_evaluation.ipynb": "{}"})
+    run("start my-course")
+    assert Path("my-course/start-here.ipynb").exists()
+
+
+def test_a_blank_copy_or_an_old_zip_inside_is_not_handed_in(worked, desk, run, monkeypatch):
+    run("start blank --assignment 1.toml")
+    Path("blank").rename("copy/copy")  # as 0.1.0 nested it
+    put(desk, {"copy/old/exercises/01_evaluation.ipynb": ONE.read_text().replace("(not ", "(")})
+    monkeypatch.chdir("copy")
+    assert re.search(r"Total +13/17\n", run("submit copy --name Ada"))
+    assert re.search(r"Total +13/17\n", run("check Ada-dp-course.zip"))
+
+
 def test_a_second_assignment_joins_the_first(worked, run):
     run("start copy --assignment 2.toml")
     assert asked() == ["backup_by_hand", "safe_threshold", "evaluate_policy", "value_iteration"]

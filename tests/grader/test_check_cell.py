@@ -7,7 +7,7 @@ import pytest
 
 from tests.grader.answers import edit
 from tests.grader.answers.backups import BACKUP
-from tests.grader.editor import Editor
+from tests.grader.editor import Colab, Editor, VSCode, WithoutIds
 from tests.grader.test_dependencies import BODY
 from tests.grader.test_submissions import BAD, BLANK, GOOD, NAME, mark, notebook, write
 
@@ -125,7 +125,7 @@ def test_a_copy_says_that_the_original_will_be_handed_in(tmp_path):
 
 
 def test_an_editor_that_sends_no_ids_is_told_what_that_means(tmp_path):
-    with Editor(tmp_path, with_ids=False) as editor:
+    with WithoutIds(tmp_path) as editor:
         editor.run("setup", SETUP)
         editor.run("answer", GOOD)
         assert editor.check() == PASSED
@@ -133,6 +133,55 @@ def test_an_editor_that_sends_no_ids_is_told_what_that_means(tmp_path):
         assert editor.check() == FAILED
         editor.run("answer", GOOD)
         assert editor.check().startswith(f"{PASSED}, but edited and deleted cells still count")
+
+
+def test_in_vs_code(tmp_path):
+    as_saved, to_be_sure = f"{PASSED}, as last saved", "to be sure, save this notebook"
+    with VSCode(tmp_path) as editor:
+        editor.cells |= {
+            "setup": SETUP,
+            "helper": BACKUP,
+            "answer": BLANK,
+            "check": f'check("{NAME}")',
+        }
+        editor.save()
+        editor.run("setup")
+        editor.run("helper")
+        editor.run("answer", BODY)
+        assert editor.check().startswith(PASSED) and to_be_sure in editor.said
+        assert handed_in(editor) == 10 and editor.check() == as_saved
+
+        editor.run("helper", edit(BACKUP, "def backup", "def renamed"))
+        assert editor.check().startswith(FAILED)
+        editor.run("helper", BACKUP)
+        editor.delete("helper")
+        assert editor.check() == as_saved
+        assert handed_in(editor) == 0 and editor.check() == FAILED
+
+        editor.run("new helper", BACKUP)
+        editor.delete("new helper")
+        assert to_be_sure in editor.check()
+        assert handed_in(editor) == 0 and editor.check() == FAILED
+
+        editor.run("answer", GOOD)
+        editor.cells["answer"] = BAD  # typed, and not run
+        assert handed_in(editor) == 0 and editor.check() == FAILED
+
+
+def test_in_colab(tmp_path):
+    with Colab(tmp_path) as editor:
+        editor.run("setup", SETUP)
+        editor.run("helper", BACKUP)
+        editor.run("answer", BODY)
+        editor.run("helper", edit(BACKUP, "def backup", "def renamed"))
+        assert editor.check() == FAILED
+        editor.run("helper", BACKUP)
+        assert editor.check().startswith(f"{PASSED}, but a cell that you ran and then deleted")
+        editor.send_notebook()
+        assert editor.check() == PASSED
+        editor.delete("helper")
+        editor.send_notebook()
+        assert editor.check() == FAILED and handed_in(editor) == 0
 
 
 def test_an_interrupt_is_one_line_and_leaves_nothing_running(kernel):
