@@ -96,20 +96,22 @@ def prioritised_steps(mdp: MDP, gamma: float, start: ByState | None = None) -> I
     q = [{a: backup(choice, values, gamma) for a, choice in row.items()} for row in model]
     backups = mdp.n_pairs  # the first priorities cost a whole sweep
     while True:
-        queue, updates = sorted(map(entry, range(mdp.n_states))), 0
-        while queue and queue[0][0] < 0 and updates < mdp.n_states:
+        queue = sorted(map(entry, range(mdp.n_states)))
+        updated: list[int] = []
+        while queue and queue[0][0] < 0 and len(updated) < mdp.n_states:
             priority, s = heapq.heappop(queue)
             if (priority, s) != entry(s):
                 continue  # out of date
-            values[s], updates = max(q[s].values()), updates + 1
+            values[s] = max(q[s].values())
+            updated.append(s)
             for before, a in readers[s]:  # keeping the priorities right is the real cost
                 q[before][a] = backup(model[before][a], values, gamma)
                 backups += 1
             for before in {before for before, _ in readers[s]}:
                 heapq.heappush(queue, entry(before))
-        step, backups = step.then(np.array(values), backups=backups), 0
+        step, backups = step.then(np.array(values), backups=backups, updated=updated), 0
         yield step
-        if updates < mdp.n_states:
+        if len(updated) < mdp.n_states:
             return
 
 

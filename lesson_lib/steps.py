@@ -1,6 +1,6 @@
 """What an algorithm yields, and how to take some of its steps."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -23,6 +23,7 @@ class Step:
         backups: Action values computed. A greedy sweep costs one for each state-action pair,
             and an evaluation sweep one for each state.
         solves: Linear systems solved. Their cost is in neither `sweeps` nor `backups`.
+        updated: The states that this step updated, in order, where the algorithm chose them.
     """
 
     values: Floats
@@ -32,6 +33,7 @@ class Step:
     sweeps: int = 0
     backups: int = 0
     solves: int = 0
+    updated: Sequence[int] = ()
 
     def __post_init__(self) -> None:
         self.values.setflags(write=False)
@@ -54,11 +56,12 @@ class Step:
         sweeps: int = 0,
         backups: int = 0,
         solves: int = 0,
+        updated: Sequence[int] = (),
     ) -> "Step":
         """The next step: new values, with the work that they took added to the counts."""
         change = float(np.abs(values - self.values).max())
         work = self.rounds + rounds, self.sweeps + sweeps, self.backups + backups
-        return Step(values, policy, change, *work, self.solves + solves)
+        return Step(values, policy, change, *work, self.solves + solves, updated)
 
 
 def take(steps: Iterable[Step], n: int) -> list[Step]:

@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 from dataclasses import asdict, replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -87,11 +88,30 @@ def test_a_race_gives_neither_method_more_backups_than_the_clock():
 
 def test_a_backup_s_terms_add_up_to_its_totals():
     reply = show(MIXED, selected=7)
-    for action in reply["backup"]["actions"]:
+    backup = reply["boards"][0]["backup"]
+    for action in backup["actions"]:
         formula = "+".join(action["terms"]).replace("×", "*").replace("−", "-")
         assert eval(formula) == pytest.approx(float(action["total"].replace("−", "-")), abs=0.011)
-    [best] = [action for action in reply["backup"]["actions"] if action["used"]]
+    [best] = [action for action in backup["actions"] if action["used"]]
     assert float(best["total"]) == pytest.approx(values(reply)[7], abs=0.005)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("k", [1, 3])
+def test_in_a_race_each_cells_backup_is_the_one_that_made_its_value(method, k):
+    def read(text):
+        return eval(text.replace("×", "*").replace("−", "-"))
+
+    world = replace(MIXED, k=k, arrows="L" + "." * 14)
+    race = playground.race_of(world, VIEW | {"rival": method})
+    for run in race.runs:
+        run.finish()
+    for step, state in product([0, 1, 2, 5], np.flatnonzero(world.floor).tolist()):
+        for board in race.boards(step, state):
+            value, backup = float(board["cells"][state]["value"]), board["backup"]
+            used = [read("+".join(each["terms"])) for each in backup["actions"] if each["used"]]
+            assert np.mean(used or [0]) == pytest.approx(value, abs=0.005)
+            assert read(backup["result"].split()[-1][:-1]) == pytest.approx(value, abs=0.0051)
 
 
 @pytest.mark.parametrize(
@@ -99,6 +119,8 @@ def test_a_backup_s_terms_add_up_to_its_totals():
     [
         ("..#SG", {}, [-INF, -INF, 0, 10, 0], "2 cells marked −∞, no goal or pit"),
         ("c.#SG", {"coin": 2}, [INF, INF, 0, 10, 0], "2 cells marked +∞"),
+        ("S.#.G", {}, [-INF, -INF, 0, 10, 0], "2 cells marked −∞, no goal or pit"),
+        ("S.", {}, [-INF, -INF], "2 cells marked −∞, no goal or pit"),
         ("cS.G", {}, [INF, INF, INF, 0], "at a profit"),
         ("..#SG", {"cost": 0}, [0, 0, 0, 10, 0], None),
         ("..#SG", {"gamma": 0.5}, [-2, -2, 0, 10, 0], None),
@@ -108,6 +130,13 @@ def test_cells_with_no_finite_value_are_marked_and_explained(rows, numbers, expe
     reply = show(World(rows, **{"gamma": 1, **numbers}))
     assert values(reply) == pytest.approx(expected, abs=1e-5)
     assert [why in warning for warning in reply["warnings"]] == ([True] if why else [])
+
+
+def test_each_room_has_its_own_fault():
+    reply = show(World.drawn("c#.G .### ##..", gamma=1, coin=2))
+    assert values(reply) == [INF, 0, 10, 0, INF, 0, 0, 0, 0, 0, -INF, -INF]
+    undefined = show(World.drawn("... .c. ...", gamma=1))  # on and off the coin: +1, -1, +1...
+    assert np.isnan(values(undefined)).all() and "cancel" in undefined["warnings"][0]
 
 
 def test_a_run_with_no_limit_ends_and_says_so():
@@ -157,6 +186,22 @@ def test_wrong_values_and_wrong_actions_are_marked():
     for returned in (None, np.zeros(4), ([0] * 3, [0] * 4), ("ab", "cd")):
         with pytest.raises(Refused, match="must"):
             own_code.read_result(returned, 4)
+
+
+@pytest.mark.parametrize(
+    ("world", "ties"),
+    [
+        (World("S..G", gamma=1, cost=0), True),
+        (World("S" + "." * 11 + "G", gamma=0.5, goal=-1), False),
+    ],
+)
+def test_a_policy_that_bumps_a_wall_for_ever_does_not_agree(world, ties):
+    truth, policy = np.array(sweeps(world)), np.ones(len(world.cells))
+    assert "agrees" in own_code.compare(world, "f", truth, policy)["status"][0]
+    policy[0] = 0
+    verdict, *why = own_code.compare(world, "f", truth, policy)["status"]
+    assert verdict.endswith("0 values and 1 action.")
+    assert ("your policy earns 0.00, not 10.00" in "".join(why)) == ties
 
 
 # For each challenge, an answer that passes and one that comes close.

@@ -214,6 +214,19 @@ def test_back_reload_and_a_second_visit_keep_the_world(no_python):
     assert picture(from_a_lesson) == edited
 
 
+def test_an_older_tab_never_erases_what_a_newer_one_painted(no_python):
+    older, newer = no_python(), no_python()
+    cell(newer, 0, 0).click()
+    cell(newer, 0, 1).click()
+    choose(older, "Watch")
+    assert picture(no_python()) == "##" + MAZE[2:]
+    cell(older, 0, 2).click()
+    later = no_python()
+    assert picture(later) == "..#" + MAZE[3:]
+    press(later, "Undo")
+    assert picture(later) == picture(newer) == "##" + MAZE[2:]
+
+
 def test_a_bad_link_is_explained_and_costs_no_work(no_python):
     page = no_python()
     cell(page, 0, 0).click()
@@ -233,6 +246,18 @@ def test_a_bad_link_is_explained_and_costs_no_work(no_python):
     page.evaluate("link => { location.hash = link }", LINK + ".")
     expect(page.locator("[data-cell]")).to_have_count(8)
     assert page.url.endswith(LINK)
+
+
+def test_worlds_that_d7e5adf_stored_still_open(no_python):
+    page = no_python()
+    stored = f"{LINK}\n{signed(LINK.replace('S.W', 'SWW'))}"
+    page.evaluate(
+        "text => localStorage.setItem('dp-course:1:/html/:playground/history', text)", stored
+    )
+    later = no_python()
+    assert picture(later) == "S##G m.cX"
+    press(later, "Undo")
+    assert picture(later) == "S.#G m.cX"
 
 
 def test_a_link_of_version_1_and_worlds_with_no_finite_value(visit):
@@ -300,7 +325,12 @@ def test_the_learners_own_code_right_wrong_broken_and_endless(visit):
         press(page, "Run value_iteration")
         expect(root).to_contain_text(words)
     expect(page.locator("[data-cell].dp-marked")).to_have_count(11)
-    save_answer(page, chapter, name, start + "while True: pass")
+    for slot in ("scratch-value_iteration", name):
+        press(page, "Run value_iteration")
+        expect(root).to_contain_text("differ from the truth")
+        save_answer(page, chapter, slot, start + "while True: pass" if slot == name else "x = 1")
+        expect(root).to_contain_text("Out of date: your code has changed")
+        expect(page.locator("[data-cell].dp-marked")).to_have_count(0)
     press(page, "Run value_iteration")
     press(page, "Stop")
     expect(root).to_contain_text("Stopped.")
@@ -311,6 +341,16 @@ def test_the_learners_own_code_right_wrong_broken_and_endless(visit):
 def test_each_challenge_fails_then_passes_and_is_remembered(visit):
     page = visit(f"{PAGE}#The-long-way-round")
     verdict = page.locator(".dp-outcome")
+    expect(page.locator(".secondary-toggle:visible")).to_have_count(0)
+    somebody_elses = signed(page.url.split("#")[1].replace("slip=0&", "slip=0.25&"))
+    page.evaluate("link => { location.hash = link }", somebody_elses)
+    expect(verdict).to_contain_text("came already solved")
+    for name in ("Reset", "Undo"):
+        press(page, name)
+    choose(page, "Your policy")
+    expect(verdict).to_contain_text("came already solved")
+    expect(page.locator(".dp-card", has_text="✓")).to_have_count(0)
+    press(page, "Reset")
     snake = [(1, c) for c in range(5)] + [(3, c) for c in range(1, 6)]
     answers = [
         lambda: enter(page, "Slip", 0.3),
@@ -324,6 +364,9 @@ def test_each_challenge_fails_then_passes_and_is_remembered(visit):
         expect(verdict).to_contain_text("Not yet.")
         answer()
         expect(verdict).to_contain_text("Solved!")
+        sliders = page.locator(".dp-setting [type=range]:enabled:visible")
+        control = (sliders if sliders.count() else page.get_by_role("grid")).bounding_box()
+        assert 0 <= verdict.bounding_box()["y"] - control["y"] - control["height"] < 60
         if answer is not answers[-1]:
             press(page, "Next challenge")
     page.reload()
@@ -335,6 +378,14 @@ def test_a_race_plays_to_the_truth_and_the_largest_world_solves(visit):
     press(page, "Play")
     expect(page.locator(".dp-status")).to_contain_text(re.compile("Done.*Done", re.DOTALL))
     played = values(page)
+    page.get_by_role("grid").last.get_by_role("gridcell").nth(10).click()
+    expect(page.locator(".dp-backup b")).to_have_text([re.compile("row 1, column 2")] * 2)
+    for board, said in zip(
+        page.get_by_role("grid").all(), page.locator(".dp-backup p").all(), strict=True
+    ):
+        worth = board.locator("[aria-selected]").get_attribute("aria-label").split("value ")[1]
+        made, shown = (re.findall(r"−?\d+\.\d+", t)[0] for t in (said.inner_text(), worth))
+        assert abs(float(made.replace("−", "-")) - float(shown.replace("−", "-"))) <= 0.055
     choose(page, "Solution")
     assert played == pytest.approx(values(page), abs=1e-3)
     open_scene(page, "the-maze")

@@ -1,12 +1,12 @@
-// The selected cell's backup, term by term.
+// The selected cell's backup, term by term, on each board.
 
 import { element } from "../page";
 import { DIRECTIONS } from "./board";
 import { div } from "./controls";
-import { ownResult } from "./own-code";
+import { ownBoard } from "./own-code";
 import { replyToDraw } from "./solver";
 import { subscribe } from "./state";
-import type { Backup } from "./types";
+import type { Backup, BoardData, Reply } from "./types";
 
 function actionRow({ arrow, terms, total, used }: Backup["actions"][number]): HTMLElement {
   const { word, symbol = "" } = DIRECTIONS[arrow] ?? {};
@@ -20,19 +20,24 @@ function actionRow({ arrow, terms, total, used }: Backup["actions"][number]): HT
   );
 }
 
+function section({ title, backup }: BoardData, isRace: boolean): HTMLElement {
+  const { heading, result = "", actions = [] } = backup ?? {};
+  const key = element("caption", {}, "Each term is chance × (reward + γ × next value).");
+  const table = element("table", { hidden: !actions.length }, key, ...actions.map(actionRow));
+  const label = element("b", {}, isRace ? `${title}. ${heading}. ` : `${heading}. `);
+  return div("", element("p", {}, label, result), table);
+}
+
 export function backupPanel(): HTMLElement {
   const panel = div("dp-backup dp-fades");
-  let drawn: Backup | undefined;
+  let drawn: Reply | undefined;
   subscribe(() => {
-    panel.hidden = Boolean(ownResult()); // its values are not those on the board
-    const backup = replyToDraw()?.backup;
-    if (!backup || backup === drawn) return;
-    drawn = backup;
-    const key = element("caption", {}, "Each term is chance × (reward + γ × next value).");
-    const table = element("table", {}, key, ...backup.actions.map(actionRow));
+    panel.hidden = Boolean(ownBoard()); // its values are not those on the board
+    const reply = replyToDraw();
+    if (!reply || reply === drawn) return;
+    drawn = reply;
     panel.replaceChildren(
-      element("p", {}, element("b", {}, `${backup.heading}. `), backup.result),
-      ...(backup.actions.length ? [table] : []),
+      ...reply.boards.map((board) => section(board, reply.boards.length > 1)),
       div("dp-aside-note", "To see another cell's backup, click it with the Inspect brush."),
     );
   });

@@ -36,6 +36,11 @@ function writeLink({ world, view }: State): string {
   return `${text}&check=${checksum(text)}`;
 }
 
+/** The fields of a link that make its world. The view's follow them, beginning with `method`. */
+export function worldOf(link: string): string {
+  return link.split("&method=")[0] ?? "";
+}
+
 /** Throws an error whose message is for the learner. */
 export function fromLink(link: string): State {
   const fields = new URLSearchParams(link.slice(0, MAX_LENGTH));

@@ -7,9 +7,9 @@ import { brushBar, brushHint } from "./brushes";
 import { choice, div, radioGroup, setText } from "./controls";
 import { shapeOf } from "./edits";
 import { acceptInput } from "./input";
-import { ownCodePanel, ownResult } from "./own-code";
+import { ownBoard, ownCodePanel } from "./own-code";
 import { robot } from "./robot";
-import { replaceSceneLists, sceneMenu, sceneNote } from "./scenes";
+import { challengePanel, replaceSceneLists, sceneMenu, sceneNote } from "./scenes";
 import { settings } from "./settings";
 import { sharing } from "./sharing";
 import { currentReply, isExact, keepUp, replyToDraw } from "./solver";
@@ -55,10 +55,14 @@ function boards(main: Board): HTMLElement {
     const isRace = view.tab === "watch" && ![view.method, ""].includes(view.rival);
     const [first, second] = replyToDraw()?.boards ?? [];
     both.dataset.layout = !isRace ? "one" : columns > 1.5 * rows ? "stacked" : "side-by-side";
-    main.draw(world, ownResult()?.board ?? first, view.tab === "policy");
+    main.draw(world, ownBoard() ?? first, view.tab === "policy");
     main.grid.ariaBusy = String(!isExact());
     rival.element.hidden = !isRace;
     if (isRace) rival.draw(world, second, false);
+    rival.cells.forEach((cell, s) => {
+      cell.onclick = () => store.select(s);
+      cell.ariaSelected = s === store.selected ? "true" : null;
+    });
   });
   return both;
 }
@@ -102,9 +106,9 @@ function goLive(root: HTMLElement): void {
   acceptInput(board);
   const share = sharing();
   const alert = element("p", { className: "dp-warning", role: "alert" });
-  const stage = div("dp-stage", brushBar(), brushHint(), drawn, transport(), statusPanel());
+  const stage = div("dp-stage", brushBar(), brushHint(), drawn, challengePanel());
   const [side, below, backup] = [div("dp-side", settings(), tabs()), div(""), backupPanel()];
-  stage.append(robot(board));
+  stage.append(transport(), statusPanel(), robot(board));
   root.replaceChildren(
     alert,
     div("dp-top", sceneMenu(), ...historyButtons()),

@@ -4,8 +4,9 @@ import { button, element } from "../page";
 import { read, watch, write } from "../storage";
 import { div, setText } from "./controls";
 import { cellsOf, shapeOf } from "./edits";
+import { challengeSlider } from "./settings";
 import { currentReply } from "./solver";
-import { currentScene, state, subscribe, visit } from "./state";
+import { currentScene, isOwnEdit, state, subscribe, visit } from "./state";
 import type { Scene } from "./types";
 
 const SCENES = Object.entries(PLAYGROUND.scenes).map(([id, scene]) => {
@@ -15,6 +16,8 @@ const SCENES = Object.entries(PLAYGROUND.scenes).map(([id, scene]) => {
   return { id, title, open, scene, words: section.querySelector("p") };
 });
 const CHALLENGES = SCENES.filter(({ scene }) => scene.free);
+
+const NOT_EARNED = "This world came already solved. To earn your tick, press Reset and solve it.";
 
 const isSolved = (id: string) => read(`playground/solved/${id}`) !== null;
 
@@ -34,32 +37,38 @@ export function sceneMenu(): HTMLElement {
   return menu;
 }
 
-/** What the scene is about and, in a challenge, how the learner is doing. */
+/** What the scene is about. */
 export function sceneNote(): HTMLElement {
-  const [words, verdict] = [div(""), element("span", { role: "status" })];
-  const unsolved = () => CHALLENGES.find(({ id }) => !isSolved(id));
-  const next = button("Next challenge", () => unsolved()?.open());
-  const outcome = div("dp-outcome dp-fades", verdict, next);
-  const note = div("dp-scene-note", words, outcome);
-  let shown: string | undefined;
+  const note = div("dp-scene-note");
   subscribe(() => {
-    const id = state.view.scene;
-    if (id !== shown) {
-      const text = SCENES.find((scene) => scene.id === id)?.words;
-      words.replaceChildren(text?.cloneNode(true) ?? "");
-      verdict.textContent = "";
-      shown = id;
-    }
-    outcome.hidden = !currentScene()?.free;
-    note.classList.toggle("dp-challenge", !outcome.hidden);
-    const mark = currentReply()?.challenge;
-    if (!mark) return;
-    if (mark.solved && !isSolved(id)) write(`playground/solved/${id}`, "yes");
-    note.dataset.solved = String(mark.solved);
-    next.hidden = !mark.solved || !unsolved();
-    setText(verdict, `${mark.solved ? "Solved!" : "Not yet."} ${mark.words}`);
+    const words = SCENES.find(({ id }) => id === state.view.scene)?.words ?? "";
+    if (note.firstChild !== words) note.replaceChildren(words);
+    note.classList.toggle("dp-challenge", Boolean(currentScene()?.free));
   });
   return note;
+}
+
+/** How the learner is doing in a challenge. */
+export function challengePanel(): HTMLElement {
+  const verdict = element("span", { role: "status" });
+  const unsolved = () => CHALLENGES.find(({ id }) => !isSolved(id));
+  const next = button("Next challenge", () => unsolved()?.open());
+  const panel = div("dp-challenge", challengeSlider, div("dp-outcome dp-fades", verdict, next));
+  let id = "";
+  subscribe(() => {
+    if (id !== state.view.scene) verdict.textContent = "";
+    id = state.view.scene;
+    panel.hidden = !currentScene()?.free;
+    const mark = currentReply()?.challenge;
+    if (!mark) return;
+    if (mark.solved && isOwnEdit && !isSolved(id)) write(`playground/solved/${id}`, "yes");
+    const isEarned = mark.solved && isSolved(id);
+    panel.dataset.solved = String(isEarned);
+    next.hidden = !isEarned || !unsolved();
+    const words = `${mark.solved ? "Solved!" : "Not yet."} ${mark.words}`;
+    setText(verdict, mark.solved && !isEarned ? NOT_EARNED : words);
+  });
+  return panel;
 }
 
 /** A scene's map in miniature. */

@@ -6,6 +6,9 @@ import { resized, shapeOf } from "./edits";
 import { change, commit, currentScene, edit, state, subscribe } from "./state";
 import type { Setting } from "./types";
 
+/** A challenge's one slider moves in here, to be beside its verdict. */
+export const challengeSlider = div("");
+
 /** The slider covers the usual values, and the field beside it takes any that is allowed. */
 export function slider(name: Setting, label: string, usual: [number, number, number]): HTMLElement {
   const [min, max, step] = usual.map(String);
@@ -18,12 +21,16 @@ export function slider(name: Setting, label: string, usual: [number, number, num
     () => PLAYGROUND.ranges[name],
     name === "k",
   );
+  const row = div("dp-setting", element("label", {}, element("span", {}, label), range), field);
+  const usualPlace = div("");
   subscribe(() => {
     const free = currentScene()?.free;
     range.value = String(state.world[name]);
     range.disabled = field.disabled = Boolean(free) && free !== name;
+    const place = free === name ? challengeSlider : usualPlace;
+    if (row.parentElement !== place) place.append(row);
   });
-  return div("dp-setting", element("label", {}, element("span", {}, label), range), field);
+  return usualPlace;
 }
 
 function sizeFields(): HTMLElement {

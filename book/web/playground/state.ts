@@ -3,7 +3,7 @@
 import { messageOf } from "../page";
 import { read, write } from "../storage";
 import { cellsOf } from "./edits";
-import { fromLink, toLink } from "./link";
+import { fromLink, toLink, worldOf } from "./link";
 import type { Scene, State, View, World } from "./types";
 
 const KEY = "playground/history";
@@ -19,6 +19,8 @@ let [recentWrites, laterWrite] = [0, 0];
 
 export let state = committed;
 export let selected = startOf(state.world);
+/** Whether the learner has just made this world, and not opened it from a link or by Undo. */
+export let isOwnEdit = false;
 /** What was wrong with the address, until the learner moves on. */
 export let linkError = "";
 
@@ -43,13 +45,14 @@ export function select(cell: number): void {
 export function change(world: Partial<World>, view: Partial<View> = {}): void {
   const before = state.world;
   state = { world: { ...before, ...world }, view: { ...state.view, ...view } };
+  isOwnEdit ||= JSON.stringify(state.world) !== JSON.stringify(before);
   if (cellsOf(state.world).length !== cellsOf(before).length) selected = startOf(state.world);
   notify();
 }
 
 /** Make all changes since the last commit one step for Undo. A change of view is not a step. */
 export function commit(): void {
-  if (toLink({ world: committed.world, view: state.view }) !== toLink(state)) {
+  if (worldOf(toLink(committed)) !== worldOf(toLink(state))) {
     past.push(committed);
     past.splice(0, past.length - MAX_UNDO);
     future = [];
@@ -78,12 +81,18 @@ function travel(from: State[], to: State[]): void {
   const next = from.pop();
   if (!next) return;
   to.push(state);
-  change(next.world, next.view);
+  arriveAt(next);
   save();
 }
 
-function open(next: State): void {
+function arriveAt(next: State): void {
+  if (cellsOf(next.world).length !== cellsOf(state.world).length) selected = startOf(next.world);
   state = next;
+  isOwnEdit = false;
+}
+
+function open(next: State): void {
+  arriveAt(next);
   selected = startOf(next.world);
   commit();
 }
@@ -106,11 +115,20 @@ export function followAddress(): void {
 }
 
 function save(): void {
+  remember(toLink(committed), toLink(state));
   committed = state;
   linkError = "";
-  write(KEY, [...past, state].map(toLink).join("\n"));
   writeAddress();
   notify();
+}
+
+/** Add to the stored worlds, which all tabs share. No tab replaces what another has stored. */
+function remember(before: string, now: string): void {
+  const stored = read(KEY)?.split("\n") ?? [before];
+  const [world, newest] = [worldOf(now), worldOf(stored.at(-1) ?? "")];
+  if (world === worldOf(before) && world !== newest) return; // an older tab, only looked at
+  const others = stored.filter((link) => worldOf(link) !== world);
+  write(KEY, [...others.slice(-MAX_UNDO), now].join("\n"));
 }
 
 function writeAddress(): void {

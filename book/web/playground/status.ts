@@ -2,7 +2,7 @@
 
 import { button, element } from "../page";
 import { div, setText } from "./controls";
-import { ownResult } from "./own-code";
+import { ownBoard } from "./own-code";
 import { CAN_RUN, currentFailure, isExact, isLoaded, replyToDraw, retry } from "./solver";
 import { subscribe } from "./state";
 
@@ -26,7 +26,7 @@ export function statusPanel(): HTMLElement {
     // A screen reader could not keep up with a run that is playing.
     panel.ariaLive = document.querySelector("[data-playing=true]") ? "off" : "polite";
     if (!reply) return;
-    setText(status, (ownResult() ?? reply).status.join(reply.race ? "\n" : " "));
+    setText(status, ownBoard() ? "" : reply.status.join(reply.race ? "\n" : " "));
     setText(warning, reply.warnings.join("\n"));
   });
   return div("dp-report", panel, again);

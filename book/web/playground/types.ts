@@ -39,6 +39,7 @@ export interface BoardData {
   title: string;
   cells: CellData[];
   key: [darkest: string, brightest: string] | null;
+  backup?: Backup; // of the selected cell
 }
 
 export interface Backup {
@@ -51,7 +52,6 @@ export interface Reply {
   boards: BoardData[];
   status: string[];
   warnings: string[];
-  backup: Backup;
   python: string;
   optimal?: string; // an optimal arrow for each cell
   race?: { last: number; complete: boolean; chart: string };

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from dp_course.hosts.browser.playground import own_code, robot
-from dp_course.hosts.browser.playground.boards import Json, backup, board, number
+from dp_course.hosts.browser.playground.boards import Json, Origin, backup, board, number
 from dp_course.hosts.browser.playground.challenges import CHALLENGES
 from dp_course.hosts.browser.playground.race import Race
 from dp_course.hosts.browser.playground.runs import run_of
@@ -24,14 +24,9 @@ def show(page: Page | None, world: Json, view: View, selected: int) -> Json:
     if view["tab"] == "watch":
         race = race_of(painted, view)
         race.advance()
-        reply, averages = race.as_json(view["step"]), race.runs[0].evaluates
-    elif view["tab"] == "policy":
-        reply, averages = policy_reply(painted), True
+        reply = race.as_json(view["step"], selected)
     else:
-        reply, averages = optimum_reply(painted), False
-    shown = on_show(painted, view)
-    policy = shown.arrows / shown.arrows.sum(axis=1, keepdims=True) if averages else None
-    reply |= {"backup": backup(painted, selected, shown.values, policy)}
+        reply = (policy_reply if view["tab"] == "policy" else optimum_reply)(painted, selected)
     if challenge := CHALLENGES.get(view["scene"]):
         solved, words = challenge.mark(painted)
         reply["challenge"] = {"solved": solved, "words": words}
@@ -62,16 +57,17 @@ def on_show(world: World, view: View) -> Values:
     return learners_policy(world) if view["tab"] == "policy" else optimum(world)
 
 
-def optimum_reply(world: World) -> Json:
+def optimum_reply(world: World, selected: int) -> Json:
     best = optimum(world)
+    drawn = board(world, best, best.values, "Optimal values and actions")
     return {
-        "boards": [board(world, best, best.values, "Optimal values and actions")],
+        "boards": [drawn | {"backup": backup(world, selected, Origin(best.values))}],
         "status": [f"The start is worth {number(best.values[s])}." for s in world.grid.starts],
         "warnings": best.warnings,
     }
 
 
-def policy_reply(world: World) -> Json:
+def policy_reply(world: World, selected: int) -> Json:
     best, yours = optimum(world), learners_policy(world)
     finite = np.isfinite(best.values)
     mistakes = [s for s, a in world.turned.items() if finite[s] and not best.arrows[s, a]]
@@ -85,8 +81,9 @@ def policy_reply(world: World) -> Json:
             f"Not optimal: {counted(len(mistakes), 'arrow')}, outlined. "
             f"Worse off: {counted(int(worse.sum()), 'cell')}."
         ]
+    drawn = board(world, yours, best.values, "Your policy and its values", mistakes)
     return {
-        "boards": [board(world, yours, best.values, "Your policy and its values", mistakes)],
+        "boards": [drawn | {"backup": backup(world, selected, Origin(yours.values, yours.policy))}],
         "status": status,
         "warnings": yours.warnings,
         "optimal": "".join(ARROWS[action] for action in best.policy),

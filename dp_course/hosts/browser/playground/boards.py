@@ -1,14 +1,12 @@
 """What the page draws: a board of cells, in the lessons' colours, and one cell's backup."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from dp_course.hosts.browser.playground.values import Values
-from dp_course.hosts.browser.playground.world import ARROWS, World
-from lesson_lib._internal.storage import Floats, row_entries
-from lesson_lib.bellman import action_values
+from dp_course.hosts.browser.playground.world import ARROWS, Floats, Policy, World
 from lesson_lib.views.numbers import fmt, sci, short, typeset
 from lesson_lib.views.palette import ColourScale
 
@@ -55,34 +53,42 @@ def board(
     return {"title": title, "cells": cells, "key": key}
 
 
-def backup(world: World, state: int, values: Floats, policy: Floats | None = None) -> Json:
-    """One state's backup from `values`: the best action's, or the average under a policy."""
-    heading = f"Backup of {world.place(state)}"
-    if not world.floor[state]:
-        why = "The robot is never in a wall."
-        if world.grid.terminals.flat[state]:
-            why = "The episode ends here, so the cell is worth 0. Its reward is paid on entering."
-        return {"heading": heading, "actions": [], "result": why}
-    mdp, gamma = world.grid.mdp, short(world.gamma, 6)
-    landings = [row_entries(mdp.P, 4 * state + a) for a in range(4)]
-    if not all(np.isfinite(values[successors]).all() for successors, _ in landings):
-        why = "It needs a value that is not finite."
-        return {"heading": heading, "actions": [], "result": why}
+class Origin(NamedTuple):
+    """What a backup read, and under which policy. With no policy, it took the best action."""
 
-    # A value that this state does not read must not spoil the product.
-    q = action_values(mdp, np.where(np.isfinite(values), values, 0), world.gamma)[state]
+    values: Floats | None  # None if no backup has made the value yet
+    policy: Policy | None = None
+    words: str = ""
+
+
+def backup(world: World, state: int, origin: Origin) -> Json:
+    """One state's backup, term by term."""
+    values, policy, words = origin
+    reply: Json = {"heading": f"Backup of {world.place(state)}", "actions": []}
+    if world.grid.terminals.flat[state]:
+        why = "The episode ends here, so the cell is worth 0. Its reward is paid on entering."
+        return reply | {"result": why}
+    if not world.floor[state]:
+        return reply | {"result": "The robot is never in a wall."}
+    if values is None:
+        return reply | {"result": words}
+    landings = [sorted(world.outcomes(state, a), key=lambda each: -each[0]) for a in range(4)]
+    if not all(np.isfinite(values[t]) for landing in landings for _, t, _, _ in landing):
+        return reply | {"result": "It needs a value that is not finite."}
+
+    q = np.array([sum(p * (r + world.gamma * values[t]) for p, t, r, _ in x) for x in landings])
     if policy is None:
         used, rule, result = np.isclose(q, q.max(), rtol=1e-9, atol=1e-6), "The best", q.max()
     else:
-        used, result = policy[state] > 0, policy[state] @ q
+        chances = policy[state] if policy.ndim == 2 else np.eye(4)[policy[state]]
+        used, result = chances > 0, chances @ q
         rule = "The policy's action" if used.sum() == 1 else "The average"
-    actions = []
-    for a, (successors, chances) in enumerate(landings):
+    gamma = short(world.gamma, 6)
+    for a, landing in enumerate(landings):
         terms = [
-            f"{short(p, 3)} × ({short(world.grid.rewards.flat[t], 3)} + {gamma} × "
-            f"{number(values[t])})"
-            for p, t in sorted(zip(chances, successors, strict=True), key=lambda term: -term[0])
+            typeset(f"{short(p, 3)} × ({short(r, 3)} + {gamma} × {number(values[t])})")
+            for p, t, r, _ in landing
         ]
-        action = {"arrow": ARROWS[a], "terms": [typeset(term) for term in terms]}
-        actions.append(action | {"total": number(q[a]), "used": bool(used[a])})
-    return {"heading": heading, "actions": actions, "result": f"{rule} gives {number(result)}."}
+        action = {"arrow": ARROWS[a], "terms": terms, "total": number(q[a]), "used": bool(used[a])}
+        reply["actions"].append(action)
+    return reply | {"result": f"{words} {rule} gives {number(result)}.".strip()}

@@ -11,10 +11,9 @@ from dp_course.grading.experiments import with_stand_ins
 from dp_course.hosts.browser import cells
 from dp_course.hosts.browser.notebooks import as_document
 from dp_course.hosts.browser.playground.boards import Json, board, number
-from dp_course.hosts.browser.playground.values import Values, optimum
-from dp_course.hosts.browser.playground.world import World
+from dp_course.hosts.browser.playground.values import Values, optimum, policy_values
+from dp_course.hosts.browser.playground.world import Floats, World
 from dp_course.hosts.browser.runtime import Page
-from lesson_lib._internal.storage import Floats, row_entries
 from lesson_lib.bellman import action_values
 from lesson_lib.solver.report_format import counted
 
@@ -26,15 +25,7 @@ LEAST_TOLERANCE = 0.005  # half of the last digit that the page shows
 
 def table(world: World) -> dict[int, dict[int, list[tuple[float, int, float, bool]]]]:
     """The world as the exercises take it: `P[s][a]` lists an action's outcomes."""
-    grid = world.grid
-    rewards, ends = grid.rewards.ravel().tolist(), grid.terminals.ravel().tolist()
-
-    def outcomes(s: int, a: int) -> list[tuple[float, int, float, bool]]:
-        successors, chances = (part.tolist() for part in row_entries(grid.mdp.P, 4 * s + a))
-        listed = [(p, t, rewards[t], ends[t]) for p, t in zip(chances, successors, strict=True)]
-        return listed or [(1.0, s, 0.0, True)]
-
-    return {s: {a: outcomes(s, a) for a in range(4)} for s in range(len(rewards))}
+    return {s: {a: world.outcomes(s, a) for a in range(4)} for s in range(len(world.cells))}
 
 
 def run(page: Page, world: World, name: str, work: Mapping[str, Mapping[str, str]]) -> Json:
@@ -82,23 +73,34 @@ def read_result(result: Any, n_states: int) -> tuple[Floats, Floats]:
 
 def compare(world: World, name: str, values: Floats, policy: Floats) -> Json:
     truth, gamma = optimum(world).values, world.gamma
-    # A last change below theta leaves an error of up to gamma theta / (1 - gamma).
-    tolerance = max(LEAST_TOLERANCE, 2 * gamma * THETA / (1 - gamma) if gamma < 1 else 0)
+    # A last change below theta leaves an error of up to gamma theta / (1 - gamma) in the values,
+    # and a loss of up to twice that in their greedy policy.
+    allowed = 2 * THETA / (1 - gamma) if gamma < 1 else LEAST_TOLERANCE
+    wrong_value = ~(np.abs(values - truth) <= max(allowed, LEAST_TOLERANCE))
     chosen = policy[:, None] == np.arange(4)
-    good = action_values(world.grid.mdp, truth, gamma) >= truth[:, None] - tolerance
-    wrong_value = ~(np.abs(values - truth) <= tolerance)
+    good = action_values(world.grid.mdp, truth, gamma) >= truth[:, None] - allowed
     wrong_action = ~(chosen & good).any(axis=1) & world.floor
-    marked = np.flatnonzero(wrong_value | wrong_action).tolist()
-    status = [f"Your {name} agrees with the truth in every cell."]
-    if marked:
-        status = [
-            f"The outlined cells differ from the truth: {counted(int(wrong_value.sum()), 'value')} "
-            f"and {counted(int(wrong_action.sum()), 'action')}."
-        ]
+    status = []
+    if not wrong_action.any():  # actions that each tie with the best may still go round for ever
+        earned = policy_values(world, chosen.argmax(axis=1)).values
+        best = policy_values(world, optimum(world).policy).values
+        wrong_action = (earned < best - allowed) & world.floor
+        if wrong_action.any():
+            s = int(wrong_action.argmax())
+            status += [
+                f"From {world.place(s)}, your policy earns {number(earned[s])}, not "
+                f"{number(truth[s])}. An action can tie with the best, and yet lead nowhere."
+            ]
     if wrong_value.any():
         s = int(np.abs(values - truth).argmax())
         status += [
             f"Furthest off is {world.place(s)}: {number(values[s])}, not {number(truth[s])}."
         ]
+    verdict = f"Your {name} agrees with the truth in every cell, and its policy earns those values."
+    if marked := np.flatnonzero(wrong_value | wrong_action).tolist():
+        verdict = (
+            f"The outlined cells differ from the truth: {counted(int(wrong_value.sum()), 'value')} "
+            f"and {counted(int(wrong_action.sum()), 'action')}."
+        )
     shown = board(world, Values(values, policy, chosen), truth, f"Your {name}", marked)
-    return {"board": shown, "status": status}
+    return {"board": shown, "status": [verdict, *status]}

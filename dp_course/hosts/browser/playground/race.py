@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dp_course.hosts.browser.playground.boards import Json, board, number
+from dp_course.hosts.browser.playground.boards import Json, backup, board, number
 from dp_course.hosts.browser.playground.runs import TOLERANCE, Run
 from lesson_lib import views
 from lesson_lib.solver.report_format import counted
@@ -43,15 +43,18 @@ class Race:
         work = self.clock()[: position + 1][-1]
         return work, [bisect(run.work, work) - 1 for run in self.runs]
 
-    def as_json(self, position: int) -> Json:
+    def boards(self, position: int, selected: int) -> list[Json]:
+        return [
+            board(run.world, run.shown(i), run.truth.values, f"{run.name}: {run.unit} {i}")
+            | {"backup": backup(run.world, selected, run.origin(i, selected))}
+            for run, i in zip(self.runs, self.at(position)[1], strict=True)
+        ]
+
+    def as_json(self, position: int, selected: int) -> Json:
         work, indices = self.at(position)
-        reached = list(zip(self.runs, indices, strict=True))
         return {
-            "boards": [
-                board(run.world, run.shown(i), run.truth.values, f"{run.name}: {run.unit} {i}")
-                for run, i in reached
-            ],
-            "status": [progress(run, i) for run, i in reached],
+            "boards": self.boards(position, selected),
+            "status": list(map(progress, self.runs, indices)),
             # The steps themselves stay finite, so the board marks no cell with a symbol.
             "warnings": [NO_LIMIT] if any(run.truth.faults for run in self.runs) else [],
             "race": {

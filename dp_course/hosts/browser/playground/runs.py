@@ -7,6 +7,7 @@ from itertools import chain
 
 import numpy as np
 
+from dp_course.hosts.browser.playground.boards import Origin
 from dp_course.hosts.browser.playground.values import (
     Values,
     learners_policy,
@@ -19,7 +20,7 @@ from lesson_lib.bellman import best_actions
 from lesson_lib.solver import episodic
 from lesson_lib.solver.exact import policy_rounds
 from lesson_lib.solver.task import Task
-from lesson_lib.steps import Step
+from lesson_lib.steps import Step, take
 
 TOLERANCE = 1e-3  # the true error at which a run ends, as in chapter 5
 MAX_STEPS = 1000  # 3.2 MB of values on the largest grid, and as much again of policies
@@ -122,6 +123,37 @@ class Run:
         best = best_actions(mdp, step.values, self.world.gamma)
         undecided = best.all(axis=1, keepdims=True)
         return Values(step.values, best / best.sum(axis=1, keepdims=True), best & ~undecided)
+
+    def origin(self, index: int, state: int) -> Origin:
+        """The backup that made the value which `state` has at a step."""
+        while self.method == "prioritised" and index and state not in self.steps[index].updated:
+            index -= 1
+        if index == 0:
+            return Origin(None, words="None has been made yet: every value starts at 0.")
+        mdp, gamma, k = self.world.grid.mdp, self.world.gamma, self.world.k
+        before, step = self.steps[index - 1].values, self.steps[index]
+        policy = self.truth.policy if self.evaluates else None
+        this, last = f"{self.unit} {index}", f"{self.unit} {index - 1}"
+        match self.method:
+            case "policy":
+                words = (
+                    f"A linear solve made all the values of {this}, so that each equals its backup."
+                )
+                return Origin(step.values, step.policy, words)
+            case "modified" if k > 1:
+                shorter = algorithms.modified_policy_iteration_steps(mdp, gamma, k - 1, before)
+                words = f"The last of the {k} sweeps in {this} read the values of the sweep before."
+                return Origin(take(shorter, 2)[1].values, step.policy, words)
+            case "in-place" | "random-in-place":
+                newest = np.concatenate([step.values[:state], before[state:]])
+                words = f"It read {this} for the cells that come earlier, and {last} for the rest."
+                return Origin(newest, policy, words)
+            case "prioritised":
+                turn = max(n for n, updated in enumerate(step.updated) if updated == state)
+                *_, then = asynchronous.asynchronous_steps(mdp, gamma, step.updated[:turn], before)
+                words = f"It was update {turn + 1} of {this}, and read the newest values."
+                return Origin(then.values, policy, words)
+        return Origin(before, policy, f"It read the values of {last}.")
 
 
 # Only the two runs of a race are kept.

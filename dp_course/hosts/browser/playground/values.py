@@ -1,21 +1,17 @@
 """True values, for the optimum and for a policy, with the reason wherever one is not finite."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
 
-from dp_course.hosts.browser.playground.world import World
+from dp_course.hosts.browser.playground.world import Flags, Floats, Policy, World
 from lesson_lib import MDP, ConvergenceError, ModelError, solve
-from lesson_lib._internal.graphs import components
-from lesson_lib._internal.storage import Flags, Floats, Integers, entries
 from lesson_lib.solver import episodic
-from lesson_lib.solver.episodic import with_rewards
 from lesson_lib.solver.policy_values import values_and_errors
 from lesson_lib.solver.report_format import counted
 
 ACCURACY = 1e-4  # of a policy's values, or of their size if that is more: finer than the page shows
-NUDGE = 1e-6  # a reward that tips a loop which breaks even into profit
 
 
 @dataclass(frozen=True)
@@ -56,6 +52,8 @@ TOO_LONG = Fault(
     np.nan,
     "From {} marked ?, episodes last too long for floating point to add them up. Lower γ.",
 )
+# By the words in which `solve` refuses a room.
+REFUSALS = {"plus infinity": PROFIT, "undefined": UNDEFINED, "minus infinity": TRAPPED}
 
 
 @dataclass
@@ -64,12 +62,11 @@ class Values:
 
     Attributes:
         values: Not finite in the states of `faults`.
-        policy: S actions, or S x A probabilities.
         arrows: The actions to draw, ties included.
     """
 
     values: Floats
-    policy: Integers | Floats
+    policy: Policy
     arrows: Flags
     faults: dict[Fault, int] = field(default_factory=dict)  # with the number of states
 
@@ -86,8 +83,10 @@ class Values:
 @lru_cache(maxsize=2)
 def optimum(world: World) -> Values:
     """The optimal values and actions."""
+    mdp = world.grid.mdp
+    anywhere = np.full(mdp.n_states, 1 / mdp.n_states)  # or a trapped start would be refused
     try:
-        solution = solve(world.grid.mdp, world.gamma, progress=False)
+        solution = solve(replace(mdp, starts=anywhere), world.gamma, progress=False)
     except (ModelError, ConvergenceError):
         return optimum_by_rooms(world)
     trapped = np.isneginf(solution.values)
@@ -101,13 +100,11 @@ def optimum_by_rooms(world: World) -> Values:
     mdp, S = world.grid.mdp, len(world.cells)
     found = Values(np.zeros(S), np.zeros(S, dtype=int), np.zeros((S, 4), dtype=bool))
     for room in rooms(world):
-        model = restricted(mdp, room)
         try:
-            solution = solve(model, world.gamma, progress=False)
-        except ModelError:
-            found.blame(room, why_not_finite(model))
-        except ConvergenceError:
-            found.blame(room, TOO_LONG)
+            solution = solve(restricted(mdp, room), world.gamma, progress=False)
+        except (ModelError, ConvergenceError) as error:
+            faults = (fault for words, fault in REFUSALS.items() if words in str(error))
+            found.blame(room, next(faults, TOO_LONG))
         else:
             found.values[room], found.policy[room] = solution.values, solution.policy
             found.arrows[room] = solution.optimal_actions
@@ -116,9 +113,11 @@ def optimum_by_rooms(world: World) -> Values:
 
 def rooms(world: World) -> list[Flags]:
     """The connected parts of the floor. Any move can be undone, so a room's cells share a fate."""
-    row, successor, _ = entries(world.grid.mdp.P)
-    label = components(row // 4, successor, len(world.cells))
-    return [label == each for each in np.unique(label[world.floor])]
+    floor, moves = world.floor, np.array([world.grid.destinations(a) for a in range(4)])
+    label = np.where(floor, np.arange(floor.size), floor.size)
+    for _ in range(floor.sum()):  # the least label spreads through its room, a cell at a time
+        label = np.where(floor, np.minimum(label, label[moves].min(axis=0)), label)
+    return [label == each for each in np.unique(label[floor])]
 
 
 def restricted(mdp: MDP, room: Flags) -> MDP:
@@ -127,27 +126,7 @@ def restricted(mdp: MDP, room: Flags) -> MDP:
     return MDP(P[:, room], mdp.R[room], mdp.allowed[room], P[:, ~room].sum(axis=1).reshape(-1, 4))
 
 
-def why_not_finite(room: MDP) -> Fault:
-    """The fault of a room that `solve` has refused at gamma 1."""
-    if room.has_endings or can_profit(room):
-        return PROFIT
-    return UNDEFINED if can_profit(with_rewards(room, room.R + NUDGE)) else TRAPPED
-
-
-def can_profit(room: MDP) -> bool:
-    """Whether some loop gains on every lap. Nothing else is infinite if one may always stop."""
-    if room.R.max() <= 0:
-        return False
-    try:
-        solve(episodic.with_stop(room, np.ones(room.n_states, dtype=bool)), 1, progress=False)
-    except ModelError:
-        return True
-    except ConvergenceError:
-        pass  # finite, though it could not be proved closely
-    return False
-
-
-def policy_values(world: World, policy: Integers | Floats) -> Values:
+def policy_values(world: World, policy: Policy) -> Values:
     chain = world.grid.mdp.under(policy)
     values, errors = values_and_errors(chain, world.gamma, ACCURACY, progress=False)
     arrows = policy > 0 if policy.ndim == 2 else policy[:, None] == np.arange(4)

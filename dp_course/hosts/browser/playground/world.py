@@ -4,8 +4,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from lesson_lib._internal.storage import Flags
+import numpy as np
+from numpy.typing import NDArray
+
 from lesson_lib.envs import Grid
+
+Flags = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+Policy = NDArray[Any]  # S actions, or S x A probabilities
 
 MAX_SIDE = 20
 ARROWS = "URDL"  # in the order of the actions
@@ -81,6 +87,16 @@ class World:
             for s, arrow in enumerate(self.arrows)
             if arrow != "." and self.cells[s] not in "#" + TERMINALS
         }
+
+    def outcomes(self, state: int, action: int) -> list[tuple[float, int, float, bool]]:
+        """As the exercises list them: (probability, next state, reward, terminated)."""
+        grid, row = self.grid, 4 * state + action
+        chances = np.ones(1) @ grid.mdp.P[row : row + 1]  # an array, even if P is sparse
+        listed = [
+            (float(chances[t]), t, float(grid.rewards.flat[t]), bool(grid.terminals.flat[t]))
+            for t in np.flatnonzero(chances).tolist()
+        ]
+        return listed or [(1.0, state, 0.0, True)]
 
     def place(self, state: int) -> str:
         row, column = divmod(state, self.grid.shape[1])
