@@ -1,12 +1,13 @@
 """Bring a cell of a learner's notebook up to date, and keep what the learner wrote in it.
 
 The rule: where our earlier text still stands, the new text takes its place. Where the learner has
-changed that text, their cell stays as it is, and the new text is added below it.
+changed that text, or relies on a name that only it gives, it stays, and the new text goes below it.
 """
 
 import json
 import re
 import textwrap
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -18,10 +19,11 @@ from dp_course.spec.notebooks import MARKS, Cell, Notebook, defined_names, finge
 RELEASED = PACKAGE / "released_cells.json"
 NOT_SET = "Not part of your assignment"
 WORTH = re.compile(rf"^\*(?:[\d.]+ points?\b.*|{NOT_SET})\*$", re.MULTILINE)
+WORD = re.compile(r"\w+")
 MAX_LINES_CUT = 30  # by a correction. It bounds the search for the earlier text.
 NEW_CELL = (
-    "**Corrected.** You had changed the cell above, so it is kept as you left it. The next cell is "
-    "the corrected one. Move anything of yours to the end of it, and delete the old cell."
+    "**Corrected.** The cell above is kept, since you changed it or your code uses it. The next "
+    "cell is the corrected one. Move what you need to the end of it, and delete the old cell."
 )
 NEW_BLANK = (
     "**Corrected.** Your answer above is kept as you left it. It now starts from this, so see "
@@ -40,6 +42,21 @@ def fingerprints(cells: Sequence[Cell]) -> set[str]:
 
 def replace_lines(text: str, old: str, new: str) -> str:
     return f"\n{text}\n".replace(f"\n{old}\n", f"\n{new}\n", 1)[1:-1]
+
+
+def names_given(code: str) -> set[str]:
+    imports = re.findall(r"(?m)^(?:from \S+ )?import (.*)", code)
+    return defined_names(code).union(re.findall(r"(\w+) *(?:,|$)", ",".join(imports)))
+
+
+def names_at_risk(written: Sequence[Cell], ours: Sequence[Cell]) -> Counter[str]:
+    """Count the words in the learner's code that none of our present cells gives."""
+    theirs, given = (
+        "\n".join(cell["source"] for cell in cells if cell["cell_type"] == "code")
+        for cells in (written, ours)
+    )
+    still_given = names_given(given)
+    return Counter(word for word in WORD.findall(theirs) if word not in still_given)
 
 
 def stamped(notebook: Notebook, given: Collection[str]) -> Notebook:
@@ -76,16 +93,21 @@ class Editions:
     def is_recorded(self, text: str) -> bool:
         return fingerprint(MARKS.sub(r"\1", text).strip()) in self.recorded
 
-    def bring_up_to_date(self, mine: Cell, ours: Cell, exercises: Collection[str]) -> list[Cell]:
+    def bring_up_to_date(
+        self, mine: Cell, ours: Cell, exercises: Collection[str], at_risk: Counter[str]
+    ) -> list[Cell]:
         """The cells that take the place of `mine`, which began as some version of `ours`."""
         text, new = mine["source"], ours["source"]
         if cell_fingerprint(text) == cell_fingerprint(new):
             return [mine]
-        if self.gave(text):
-            return [ours]
         is_answer = ours["cell_type"] == "code" and defined_names(new).intersection(exercises)
-        if not is_answer and (earlier := self.earlier_text(text, new)):
-            return [{**mine, "source": replace_lines(text, earlier, new)}]
+        if self.gave(text):
+            if not names_given(text) & at_risk.keys():
+                return [ours]
+        elif not is_answer and (earlier := self.earlier_text(text, new)):
+            used_elsewhere = at_risk - Counter(WORD.findall(earlier))
+            if not names_given(earlier) & used_elsewhere.keys():
+                return [{**mine, "source": replace_lines(text, earlier, new)}]
         if cell_fingerprint(new) in self.last or self.is_recorded(new):
             return [mine]
         note_id = fingerprint(f"corrected {new}")

@@ -100,7 +100,7 @@ def fit_notebooks(folder: Path, course: Course, record: CopyRecord) -> Iterator[
         kept = "Updated {}, and kept your work. If it is open, reload it from disk."
         yield (kept if had_work else "Updated {}." if existing else "Added {}.").format(name)
         if added:
-            yield f'  Cells that you changed and that have a "Corrected" note below them: {added}.'
+            yield f'  Corrections that went below your own cells: {added}. Look for "Corrected".'
         for exercise in dropped:
             yield (
                 f"  {exercise} is no longer set, and your work on it is kept. "

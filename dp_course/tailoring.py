@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from dp_course.corrections import NOT_SET, WORTH, Editions, stamped
+from dp_course.corrections import NOT_SET, WORTH, Editions, names_at_risk, names_given, stamped
 from dp_course.spec.course import Chapter
 from dp_course.spec.notebooks import (
     MARKS,
@@ -68,6 +68,7 @@ def tailor(
     exercises, parts = {each.id for each in chapter.exercises}, parts_of(ours)
     editions = Editions.of(chapter.name, ours, existing or whole, recorded)
     written = {at for at, cell in enumerate(mine) if not editions.gave(cell["source"])}
+    at_risk = names_at_risk([mine[at] for at in written], ours)
 
     # A part that the chapter no longer has stays whole if it is begun, or another assignment's.
     # It stands for none of our cells, even if an exercise has been renamed and has kept its ids.
@@ -92,10 +93,10 @@ def tailor(
         while missing and missing[0] < matched.get(at, -1):
             cells.append(ours[missing.pop(0)])
         if matched.get(at) in wanted:
-            updated = editions.bring_up_to_date(cell, ours[matched[at]], exercises)
+            updated = editions.bring_up_to_date(cell, ours[matched[at]], exercises, at_risk)
             cells += updated
             added += len(updated) > 1
-        elif at in written | apart:
+        elif at in written or at in apart or names_given(cell["source"]) & at_risk.keys():
             cells.append(cell)
     cells += [ours[at] for at in missing]
     cells = [with_worth(cell, worth) for cell in with_unique_ids(cells)]

@@ -73,6 +73,17 @@ def test_a_cell_that_was_changed_is_followed_by_the_corrected_one(begun, run):
         assert (names["GAMMA"], names["MINE"]) == (new, 1) and mine in text_of(NOTEBOOK)
 
 
+@pytest.mark.parametrize("added", ["", "\nMINE = 1"])
+def test_a_name_that_the_learner_uses_is_not_taken_away(added, begun, run):
+    correct(run, "GAMMA = 0.8", "import math as m\\nGAMMA = 0.8\\nTHETA = 1")
+    rewrite_cell(NOTEBOOK, "setup", cell("setup") + added)
+    rewrite_cell(NOTEBOOK, "bound", "error_bound = m.sqrt(0.25)")
+    assert "Corrected" not in correct(run, "\\nTHETA = 1", "")
+    assert "Corrected" in correct(run, "import math as m\\nGAMMA = 0.8", "GAMMA = 0.5")
+    names = after_running_all()
+    assert names["error_bound"] == names["GAMMA"] == 0.5 and "THETA" not in names
+
+
 def test_a_note_among_the_options_is_kept(desk, run):
     put(desk, {"1.toml": 'title = "1"\n[points]\nwhy_it_converges = 2'})
     run("start copy --assignment 1.toml")

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from lesson_lib.envs import Grid
 
 Flags = NDArray[np.bool_]
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 Policy = NDArray[Any]  # S actions, or S x A probabilities
 
 MAX_SIDE = 20
