@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from benchmarks import workloads
+from benchmarks import economics, workloads
 from benchmarks.workloads import Arrays
 from lesson_lib._internal.storage import Flags, Floats, Integers
 
@@ -137,4 +137,9 @@ FAMILIES: dict[str, Callable[[int], Arrays]] = {
     "cube": cube,
     "random": lambda n: workloads.random_sparse(n, A=4, K=3),
     "random_ending": random_ending,
+    # These have as many actions as stocks, so n counts pairs of a state and an action, in tens.
+    "saving": lambda n: economics.saving(isqrt(n), 10),
+    "growth": lambda n: economics.growth(isqrt(10 * n)),
+    "investment": lambda n: economics.investment(isqrt(n // 2), 20),
+    "ordering": lambda n: economics.ordering(isqrt(10 * n), 5),
 }

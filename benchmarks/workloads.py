@@ -1,6 +1,5 @@
 """The models that the solvers are timed on, as the plain arrays that both can read."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import gymnasium
@@ -18,15 +17,6 @@ class Arrays(NamedTuple):
     P: Matrix
     R: Floats
     allowed: Flags
-
-
-class Workload(NamedTuple):
-    """A model, its discount, and the speed-up that we aim for."""
-
-    title: str
-    build: Callable[[], Arrays]
-    gamma: float
-    target: float
 
 
 def arrays_of(mdp: MDP) -> Arrays:
@@ -106,14 +96,6 @@ def taxi() -> Arrays:
     return arrays_of(MDP.from_gymnasium(gymnasium.make("Taxi-v4")))
 
 
-WORKLOADS = {
-    "grid_last": Workload("316x316 grid, goal last", lambda: open_grid(316, 315), 0.99, 10),
-    "grid_first": Workload("316x316 grid, goal first", lambda: open_grid(316, 0), 0.99, 10),
-    "grid_million": Workload("1000x1000 grid", lambda: open_grid(1000, 999), 0.99, 40),
-    "rough": Workload("Walls, uneven costs, shuffled", rough_grid, 0.99, 3),
-    "random": Workload("Random sparse", random_sparse, 0.99, 1.5),
-    "queue": Workload("Tandem queue", tandem_queue, 0.99, 1),
-    "warehouse": Workload("Inventory", warehouse, 0.99, 1),
-    "jack": Workload("Jack's rental", lambda: arrays_of(envs.jacks_rental()), 0.9, 1),
-    "taxi": Workload("Taxi", taxi, 0.99, 1),
-}
+def jacks_rental() -> Arrays:
+    """The course's own, which is dense."""
+    return arrays_of(envs.jacks_rental())

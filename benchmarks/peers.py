@@ -1,0 +1,231 @@
+"""Time a call, from the arrays to the answer, beside the fastest way that a peer has to make it.
+
+Needs Linux or macOS, since each way is first tried in a fork that can be stopped.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+from importlib.metadata import version
+from itertools import pairwise
+from multiprocessing import Pipe, get_context
+from typing import Any, NamedTuple
+
+import mdpsolver
+import numpy as np
+from quantecon import markov
+from scipy import sparse
+
+import lesson_lib
+from benchmarks import economics, families
+from benchmarks.measuring import in_turns, machine, shown, timed, typical
+from benchmarks.workloads import Arrays
+from lesson_lib import MDP, solve
+
+TOL = 1e-6
+STEPS = 50  # of a plan
+K = 20  # of modified policy iteration, where it is asked for by name
+LONG, SPEED_UP, BEHIND = 0.1, 2, 0.02  # the target: see `Cell.share`
+NEAR = 1.4  # a trial is rough, so any within this factor of the fastest is timed properly
+HEADER = "| Call | Model | Gamma | Ours | Fastest peer | Ratio |\n|---|---|---|---|---|---|"
+Work = Callable[[], Any]  # builds a model, and returns the numbers asked for
+
+
+class Cell(NamedTuple):
+    """Our seconds and the fastest peer's, which are infinite if none finished its trial."""
+
+    title: str
+    ours: float
+    theirs: float
+    peer: str
+
+    @property
+    def share(self) -> float:
+        """Our time over the time allowed: half a peer's long time, or just behind a short one."""
+        return self.ours / (self.theirs / SPEED_UP if self.theirs > LONG else self.theirs + BEHIND)
+
+    def __str__(self) -> str:
+        if self.theirs == np.inf:
+            return f"| {self.title} | {shown(self.ours)} | {self.peer} | |"
+        ratio = f"{self.theirs / self.ours:.1f}"
+        ratio = f"**{ratio}, missed**" if self.share > 1 else ratio
+        return (
+            f"| {self.title} | {shown(self.ours)} | {shown(self.theirs)}, {self.peer} | {ratio} |"
+        )
+
+
+@dataclass
+class Problem:
+    """A model and a discount, with each library's input made ready off the clock."""
+
+    name: str
+    arrays: Arrays
+    gamma: float
+
+    @cached_property
+    def best(self) -> lesson_lib.Solution:
+        """The policy and values to pass to the calls that take them."""
+        return solve(MDP.from_arrays(*self.arrays), self.gamma, progress=False)
+
+    def ours(self, call: str) -> Any:
+        """Build the model and make the call, with its defaults."""
+        mdp, gamma = MDP.from_arrays(*self.arrays), self.gamma
+        function: Any = getattr(lesson_lib, call, None)
+        match call:
+            case "policy_evaluation" | "audit":
+                return function(mdp, policy=self.best.policy, gamma=gamma).values
+            case "policy_improvement":
+                return function(mdp, self.best.values, gamma)
+            case "modified_policy_iteration":
+                return function(mdp, gamma, K).values
+            case "backward_induction":
+                return function(mdp, STEPS, gamma).values[0]
+            case "long_run_average":
+                return function(mdp).policy
+            case "distribution":
+                return mdp.distribution(self.best.policy, start=0)
+            case "occupancy":
+                return mdp.occupancy(self.best.policy, gamma, start=0)
+        return function(mdp, gamma, progress=False).values
+
+    def quantecons(self, call: str) -> dict[str, Work]:
+        """Each way that QuantEcon has to make the call. It is given only the allowed rows."""
+        P, R, allowed = self.arrays
+        rows = R[allowed], sparse.csr_matrix(P[allowed.ravel()])
+        build = partial(markov.DiscreteDP, *rows, self.gamma, *np.nonzero(allowed))
+
+        def run(method: str, k: int = 0) -> Any:
+            # Its epsilon promises epsilon / 2, and its default cap of 250 stops it silently.
+            return build().solve(method, epsilon=2 * TOL, max_iter=10**6, k=k).v
+
+        def sweep() -> Any:
+            model, values = build(), np.zeros(len(R))
+            tol = TOL * (1 - self.gamma)
+            model.operator_iteration(model.T_sigma(self.best.policy), values, 10**6, tol)
+            return values
+
+        ks = (10,) if len(R) > 500_000 else (20, 5, 50, 200)  # sweeps after each greedy one
+        vi, pi = {"VI": partial(run, "vi")}, {"PI": partial(run, "pi")}
+        others = {} if len(R) > 500_000 else pi | vi
+        ways: dict[str, dict[str, Work]] = {
+            "solve": {f"MPI, k = {k}": partial(run, "mpi", k) for k in ks} | others,
+            "value_iteration": vi,
+            "policy_iteration": pi,
+            "modified_policy_iteration": {"MPI": partial(run, "mpi", K - 1)},
+            "policy_evaluation": {
+                "sweeps": sweep,
+                "linear solve": lambda: build().evaluate_policy(self.best.policy),
+            },
+            "policy_improvement": {"greedy": lambda: build().compute_greedy(self.best.values)},
+            "backward_induction": {"plan": lambda: markov.backward_induction(build(), STEPS)[0][0]},
+            "distribution": {
+                "GTH": lambda: build().controlled_mc(self.best.policy).stationary_distributions[0]
+            },
+        }
+        return {f"QuantEcon {name}": work for name, work in ways.get(call, {}).items()}
+
+    def mdpsolvers(self, call: str) -> dict[str, Work]:
+        """The same for mdpsolver, which takes nested lists. Its plain updates use every core."""
+
+        def run(algorithm: str, **options: Any) -> Any:
+            model = mdpsolver.model()
+            model.mdp(self.gamma, **self.lists)
+            model.solve(algorithm, TOL, **options)
+            if call == "long_run_average":
+                return (~self.arrays.allowed).argsort(kind="stable")[states, model.getPolicy()]
+            return np.array(model.getValueVector())
+
+        states, mpi = np.arange(len(self.arrays.R)), partial(run, "mpi")
+        ways: dict[str, dict[str, Work]] = {
+            "solve": {"MPI, k = 10": partial(mpi, parIterLim=10), "MPI": mpi},
+            "value_iteration": {"VI": partial(run, "vi")},
+            "policy_iteration": {"PI": partial(run, "pi")},
+            "modified_policy_iteration": {"MPI": partial(mpi, parIterLim=K)},
+            "long_run_average": {"MPI": partial(mpi, criterion="average")},
+        }
+        if call in ways:
+            _ = self.lists
+        return {f"mdpsolver {name}": work for name, work in ways.get(call, {}).items()}
+
+    @cached_property
+    def lists(self) -> dict[str, Any]:
+        P, R, allowed = self.arrays
+        P = P[allowed.ravel()]
+
+        def cut(items: list[Any], edges: Any) -> list[Any]:
+            return [items[begin:end] for begin, end in pairwise(edges.tolist())]
+
+        states = np.append(0, allowed.sum(axis=1).cumsum())
+        return {
+            "rewards": cut(R[allowed].tolist(), states),
+            "tranMatProbs": cut(cut(P.data.tolist(), P.indptr), states),
+            "tranMatColumns": cut(cut(P.indices.tolist(), P.indptr), states),
+        }
+
+    def compare(self, call: str, patience: float) -> Cell:
+        """A peer's trial may take `patience` times as long as the call, and must agree with it."""
+        title, ours = f"`{call}` | {self.name} | {self.gamma:g}", partial(self.ours, call)
+        _ = self.best  # made off the clock
+        seconds, answer = timed(ours)
+        ways = self.quantecons(call) | self.mdpsolvers(call)
+        limit, trials = patience * seconds, {}
+        for name, work in ways.items():
+            if trial := in_fork(partial(timed, work), NEAR * min([limit, *trials.values()]) + 0.05):
+                if (gap := self.gap(call, answer, trial[1])) <= 4 * self.best.tol:
+                    trials[name] = trial[0]
+                else:
+                    print(f"{self.name}, {call}: {name} is left out, for an error of {gap:.2g}")
+        if not trials:
+            peer = f"over {shown(limit)}" if ways else "none"
+            return Cell(title, typical(ours, 0.2, 2), np.inf, peer)
+        fastest = min(trials, key=trials.__getitem__)
+        if trials[fastest] > 3:  # once is enough
+            return Cell(title, typical(ours, 0, 3), trials[fastest], fastest)
+        near = [name for name in trials if trials[name] < NEAR * trials[fastest] + 0.005]
+        # mdpsolver's threads would hang any later fork of the process that had run them.
+        seconds, *times = in_fork(
+            partial(in_turns, [ours, *(ways[name] for name in near)], 0.1, 3), None
+        )
+        return Cell(title, seconds, *min(zip(times, near, strict=True)))
+
+    def gap(self, call: str, ours: Any, theirs: Any) -> float:
+        """How far apart two answers are. Policies for the average are judged by their gain."""
+        if call == "long_run_average":
+            mdp = MDP.from_arrays(*self.arrays)
+            ours, theirs = (mdp.distribution(p) @ mdp.follow(p)[1] for p in (ours, theirs))
+        return float(np.abs(ours - theirs).max())
+
+
+def in_fork(work: Callable[[], Any], seconds: float | None) -> Any:
+    """The result of the work, or None if it takes longer than this."""
+    reader, writer = Pipe(duplex=False)
+    child = get_context("fork").Process(target=lambda: writer.send(work()))
+    child.start()
+    writer.close()
+    try:
+        return reader.recv() if reader.poll(seconds) else None
+    finally:
+        child.kill()
+        child.join()
+
+
+def begin() -> None:
+    """Say what is being measured, and import and compile all that the calls can need."""
+    peers = ", ".join(f"{name} {version(name)}" for name in ("quantecon", "mdpsolver"))
+    print(f"{machine()}; {peers}\n\n{HEADER}")
+    for arrays in families.lake(50_000), economics.saving(120, 9), economics.saving(5, 2):
+        problem = Problem("", arrays, 0.9)
+        problem.ours("policy_iteration" if len(arrays.R) < 2000 else "solve")
+    for call in "solve", "policy_improvement", "backward_induction", "distribution":
+        for work in problem.quantecons(call).values():
+            work()
+
+
+def report(cells: Iterator[Cell]) -> None:
+    """Print each cell as it is measured, and then those that miss the target, the worst first."""
+    measured = []
+    for cell in cells:
+        print(cell, flush=True)
+        measured.append(cell)
+    missed = sorted((cell for cell in measured if cell.share > 1), key=lambda cell: -cell.share)
+    print(f"\n{len(missed)} of {len(measured)} cells miss the target.", *missed, sep="\n")
