@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from lesson_lib._internal.sparse import MOST_DENSE, RowMatrix
-from lesson_lib._internal.storage import EPS, Flags, Floats, Matrix, entries
+from lesson_lib._internal.storage import EPS, Flags, Floats, Integers, Matrix, entries
 from lesson_lib.errors import ConvergenceError
 
 ALWAYS_FACTORISE = 1000  # states: even a fully filled-in factor is cheap at this size
-SLOW_TO_FACTORISE = 20_000  # states
+SLOW_TO_FACTORISE = 50_000  # states
 NARROW = 100  # a band no wider is cheap to factorise
-LEAST_PRICE = 20.0  # sweeps: no solve costs less
+LEAST_PRICE = 50.0  # sweeps: about what the cheapest sparse solve costs
 KRYLOV_STEP = 4  # sweeps
 CALL_COST = 10_000  # transitions that could be swept in what Python spends on calling a sweep
 
@@ -51,7 +51,7 @@ def cheapest_solver(P: Matrix, gamma: float) -> tuple[float, Solver]:
 
 def factorising_price(S: int, n_transitions: float, width: float) -> float:
     """About how many sweeps of a sparse chain take as long as its factors."""
-    cost = (150 * S + 30 * n_transitions) * np.log2(1 + width) + 10 * width**3
+    cost = (150 * S + 30 * n_transitions) * np.log2(1 + width) + 30 * S * width + 10 * width**3
     return (cost + 50 * CALL_COST) / (n_transitions + 2 * S + CALL_COST)
 
 
@@ -71,8 +71,7 @@ def factorise(P: Matrix, gamma: float) -> Callable[[Floats], Floats]:
         work = partial(
             splu,
             (eye_array(S, format="csr") - gamma * P).T,
-            # Minimum degree gives the thinnest factors, but takes quadratic time around a hub.
-            permc_spec="COLAMD" if _hubs(P).any() else "MMD_AT_PLUS_A",
+            permc_spec=_ordering(P),
             diag_pivot_thresh=0.0,
             # Grouping unlike columns made a lake of 40,000 states over a hundred times slower.
             relax=1,
@@ -92,7 +91,7 @@ def _solvable(P: Matrix) -> Matrix:
 
 
 def _band_width(P: Matrix) -> float:
-    """1 more than the entries' mean distance from the diagonal, once the states are reordered."""
+    """The width of the band that holds P, once the states are reordered."""
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import reverse_cuthill_mckee
 
@@ -100,13 +99,27 @@ def _band_width(P: Matrix) -> float:
     if (hubs := _hubs(P)).any():  # they are eliminated last, and cause little fill
         kept = ~(hubs[tails] | hubs[heads])
         tails, heads = tails[kept], heads[kept]
-    distance = np.abs(tails - heads).sum(dtype=np.int64)
-    if distance > NARROW * len(tails):  # the states may just be numbered badly
-        graph = csr_array((np.ones(len(tails)), (tails, heads)), P.shape) if hubs.any() else P
-        rank = np.empty(P.shape[0], dtype=np.int32)
-        rank[reverse_cuthill_mckee(graph)] = np.arange(P.shape[0])
-        distance = np.abs(rank[tails] - rank[heads]).sum(dtype=np.int64)
-    return 1 + float(distance) / max(len(tails), 1)
+    if (width := _width(tails, heads)) <= NARROW:
+        return width
+    # The states may just be numbered badly.
+    graph = csr_array((np.ones(len(tails)), (tails, heads)), P.shape) if hubs.any() else P
+    rank = np.empty(P.shape[0], dtype=np.int32)
+    rank[reverse_cuthill_mckee(graph)] = np.arange(P.shape[0])
+    return _width(rank[tails], rank[heads])
+
+
+def _width(rows: Integers, columns: Integers) -> float:
+    """1 more than the entries' mean distance from the diagonal."""
+    return 1 + float(np.abs(rows - columns).sum(dtype=np.int64)) / max(len(rows), 1)
+
+
+def _ordering(P: Matrix) -> str:
+    """SuperLU's name for the order in which to eliminate the states."""
+    successors = P.nnz / P.shape[0]
+    if _width(*entries(P)[:2]) <= successors + 1:
+        return "NATURAL"  # the band is full already
+    # Minimum degree gives the thinnest factors, but is slow with long rows or around a hub.
+    return "COLAMD" if successors > 8 or _hubs(P).any() else "MMD_AT_PLUS_A"
 
 
 def _hubs(P: Matrix) -> Flags:

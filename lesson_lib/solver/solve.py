@@ -26,7 +26,7 @@ Candidate = tuple[Step, float]  # values with a greedy policy, and their residua
 
 PATIENCE = 5000  # greedy sweeps, where nothing promises that more would soon be enough
 ROUND = 14  # policy sweeps: longer rounds slow the spread of a better policy across a large model
-MOST_SOLVES = 10  # a policy that needs more is crawling, and the exact finish looks further ahead
+MOST_SOLVES = 25  # a policy that needs more is crawling, and the exact finish looks further ahead
 TRIAL = 12  # policy sweeps for each action
 TILT = 1e-7  # of the range of the values: far above rounding, and soon swept away
 
@@ -108,9 +108,9 @@ def iterate(task: Task, start: Floats | None = None) -> Candidate:
     # In-place sweeps lose that jump, and cannot skip actions. So where there is a jump to lose,
     # they wait until following policies has proved to be the main cost.
     trial = (TRIAL * mdp.n_actions if ahead else 0) if suits_compiling(mdp) else np.inf
-    forecast, sweeps, solves, left = Forecast(sweeper), 0, 0, 0.0
+    forecast, sweeps, solves, left, needed = Forecast(sweeper), 0, 0, 0.0, 0.0
     for rounds in count(1):
-        if sweeps >= trial:
+        if min(sweeps, needed / 4) >= trial:
             step, trial = _swept_in_place(task, values - left * ahead, sweeper.best_rewards), np.inf
             values, sweeps = step.values, sweeps + step.sweeps
             sweeper.backups += step.backups

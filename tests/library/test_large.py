@@ -80,7 +80,7 @@ CASES = {  # the model, gamma, and whether it is deep enough for in-place sweeps
     "random": (lambda: workloads.random_sparse(500), 0.999, False),
     "queue": (lambda: workloads.tandem_queue(30), 0.99, True),
     "inventory": (lambda: workloads.warehouse(3000, 25, 4), 0.99, True),
-    "saving": (lambda: economics.saving(30, 5), 0.98, True),
+    "saving": (lambda: economics.saving(30, 5), 0.98, False),
 }
 
 
@@ -144,17 +144,21 @@ def test_overflow_in_compiled_code_is_an_error(all_large):
         backward_induction(mdp, 2)
 
 
-@pytest.mark.parametrize("seed", range(30))
-def test_skipping_actions_never_changes_a_sweep(all_large, seed):
+@pytest.mark.parametrize("shared", [False, True])
+@pytest.mark.parametrize("seed", range(12))
+def test_skipping_actions_and_sharing_rows_never_change_a_sweep(all_large, seed, shared):
     """Whole numbers make exact ties. The values jump about, by steps both large and tiny."""
     rng = np.random.default_rng(seed)
-    S, A, end = 12, 9, seed % 2 / 2
+    S, A, end = 12, 40, seed % 2 / 2
+    moves = [[(int(rng.integers(S)), rng.random() < end) for _ in range(8)] for _ in range(S * A)]
+    if shared:  # the last row is rare, and may have the same fingerprint as the first
+        moves = [*moves[:4] * 20, [moves[1][0], *moves[0][1:]]]
 
     def outcomes():
-        reward = float(rng.integers(3))
-        return [(0.25, int(rng.integers(S)), reward, bool(rng.random() < end)) for _ in "1234"]
+        reward, row = float(rng.integers(9)), moves[rng.integers(len(moves))]
+        return [(1 / 8, successor, reward, over) for successor, over in row]
 
-    mdp = MDP.from_table([[outcomes() for _ in range(rng.integers(1, A))] for _ in range(S)])
+    mdp = MDP.from_table([[outcomes() for _ in range(rng.integers(25, A))] for _ in range(S)])
     compiled, plain = sweepers.sweeper_for(mdp, 0.5), sweepers.Sweeper(mdp, 0.5)
     values = np.zeros(S)
     for _ in range(60):
@@ -162,7 +166,7 @@ def test_skipping_actions_never_changes_a_sweep(all_large, seed):
         assert np.array_equal(compiled.greedy(values), plain.greedy(values))
         assert np.array_equal(compiled.policy(), plain.policy())
         assert np.array_equal(compiled.follow(values), plain.follow(values))
-    assert compiled.backups < plain.backups
+    assert (compiled._distinct is not None) == shared != (compiled.backups < plain.backups)
 
 
 @pytest.mark.parametrize("compiled", [False, True])

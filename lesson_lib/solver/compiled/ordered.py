@@ -25,7 +25,7 @@ LEVELS, BLOCK = 4, 1024  # a block spans at least this many distances, and about
 WINDOW = 10  # blocks, at most
 WINDOW_SWEEPS = 4  # policy-only sweeps after each greedy one, in the window
 WHOLE_SWEEPS = 40  # and, at most, on later passes
-SOLVES = 3  # the passes stop when they have cost as much as this many linear solves
+SOLVES = 2  # the passes stop when they have cost as much as this many linear solves
 SLAB = 16 * 10**6  # transitions copied at a time, so that a huge model is never held twice
 
 

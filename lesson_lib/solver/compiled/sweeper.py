@@ -1,7 +1,10 @@
-"""Synchronous sweeps on every core, which skip the actions that a bound rules out.
+"""Synchronous sweeps on every core, which compute as few action values as they can.
 
 If no value has risen by more than d since an action's value was last computed, then that action
-has gained at most gamma * d. It need not be computed again until that could make it the best.
+has gained at most gamma * d. It is skipped until that could make it the best.
+
+Where the action is next period's stock, many actions have the same row of P. Then each distinct
+row is summed once, and nothing needs skipping.
 """
 
 import numpy as np
@@ -12,11 +15,14 @@ from lesson_lib.bellman import greedy
 from lesson_lib.mdp import MDP
 from lesson_lib.solver.bounds import largest
 from lesson_lib.solver.compiled import ONE, Index, Rows, compiled, inlined, rows_of, u
-from lesson_lib.solver.sweepers import Sweeper
+from lesson_lib.solver.sweepers import FEW_ACTIONS, Sweeper
 
 # The policy's rows, copied side by side, since scattered rows are several times slower to read.
 # Each state has room for its longest row. The parts are starts, columns, weights, stops, rewards.
 Chain = tuple[Integers, Integers, Floats, Integers, Floats]
+
+FINGERPRINT = 18  # bits
+SCRAMBLE = u(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio: a product's top bits are well mixed
 
 
 class CompiledSweeper(Sweeper):
@@ -37,18 +43,27 @@ class CompiledSweeper(Sweeper):
         self._rows = starts, np.empty(size, np.uint32), np.empty(size), room[1:], np.empty(S)
         in_parallel(_copy_policy, S, 4 * size, self._P, mdp.R, self._policy, self._rows)
         self.best_rewards = self._rows[-1].copy()
+        self._kinds = np.empty(mdp.R.shape, np.uint32)
+        examples = np.zeros(1 + mdp.n_pairs // FEW_ACTIONS, np.uint32)
+        found = mdp.n_actions > FEW_ACTIONS and _sort_rows(self._P, self._kinds.ravel(), examples)
+        self._distinct = mdp.P[examples[:found]] if found else None
 
     def greedy(self, values: Floats) -> Floats:
         mdp, best = self.mdp, np.empty(len(values))
+        arrays = self._P, mdp.R, self._ceilings, self._policy, self._rows, best, self.gamma
+        work = mdp.R.size + self._size
+        if self._distinct is not None:
+            expected = self._distinct @ values
+            in_parallel(_greedy_by_kinds, len(best), work, *arrays, self._kinds, expected)
+            self.backups += mdp.n_pairs
+            return best
         change = np.subtract(values, self._values, out=best)
         rise = change.max(initial=0 if mdp.has_endings else -np.inf)  # the end is always worth 0
         # Allow for the rounding of action values, both in this sweep and in the last.
         self._values, before, self._largest = values, self._largest, largest(values)
         size = before + self._largest + abs(self._risen)
         self._risen += self.gamma * rise + 4 * (mdp.n_successors + 6) * EPS * size
-        arrays = self._P, mdp.R, self._ceilings, self._policy, self._rows, values, best
-        work = mdp.R.size + self._size
-        self.backups += sum(in_parallel(_greedy, len(best), work, *arrays, self.gamma, self._risen))
+        self.backups += sum(in_parallel(_greedy, len(best), work, *arrays, values, self._risen))
         return best
 
     def policy(self) -> Integers:
@@ -135,9 +150,9 @@ def _greedy(
     ceilings: Floats,
     policy: Integers,
     chain: Chain,
-    values: Floats,
     out: Floats,
     gamma: float,
+    values: Floats,
     risen: float,
 ) -> int:
     """Back up by the policy, and let the other actions challenge it. Returns the backups made."""
@@ -157,3 +172,56 @@ def _greedy(
             out[s], policy[s] = best, action
             _copy_row(P, R, s, action, chain)
     return backups
+
+
+@compiled
+def _greedy_by_kinds(
+    begin: int,
+    end: int,
+    P: Rows,
+    R: Floats,
+    rewards: Floats,
+    policy: Integers,
+    chain: Chain,
+    out: Floats,
+    gamma: float,
+    kinds: Integers,
+    expected: Floats,
+) -> None:
+    """Back up by the expected value of each kind of row. A forbidden reward is minus infinity."""
+    for s in range(u(begin), u(end)):
+        held = policy[s]
+        best = rewards[s, held] + gamma * expected[kinds[s, held]]
+        for a in range(u(R.shape[1])):
+            q = rewards[s, a] + gamma * expected[kinds[s, a]]
+            if q >= best and (q > best or a < u(policy[s])):
+                best, policy[s] = q, a
+        out[s] = best
+        if policy[s] != held:
+            _copy_row(P, R, s, u(policy[s]), chain)
+
+
+@compiled
+def _sort_rows(P: Rows, kinds: Integers, examples: Integers) -> int:
+    """Fill in each row's kind, and a row of each kind. Returns how many, or 0 if too many.
+
+    A row is compared only with the last one that had the same fingerprint, so a kind may recur.
+    """
+    starts, columns, bits = P[0], P[1], P[2].view(np.uint64)
+    latest, found = np.zeros(2**FINGERPRINT, np.uint32), 1
+    for row in range(u(len(kinds))):
+        j, stop, slot = u(starts[row]), u(starts[row + ONE]), u(0)
+        if j < stop:
+            mix = (bits[j] + bits[(j + stop) >> ONE] + columns[stop - ONE]) * SCRAMBLE
+            slot = (mix + columns[j]) * SCRAMBLE >> u(64 - FINGERPRINT)
+        other = u(examples[latest[slot]])
+        k = u(starts[other])
+        same = starts[other + ONE] - k == stop - j
+        while same and j < stop:
+            same, j, k = columns[j] == columns[k] and bits[j] == bits[k], j + ONE, k + ONE
+        if not same:
+            if found == len(examples):
+                return 0
+            examples[found], latest[slot], found = row, found, found + 1
+        kinds[row] = latest[slot]
+    return found
