@@ -104,13 +104,13 @@ class Problem:
             model.operator_iteration(model.T_sigma(self.best.policy), values, 10**6, tol)
             return values
 
-        ks = (10,) if len(R) > 500_000 else (20, 5, 50, 200)  # sweeps after each greedy one
-        vi, pi = {"VI": partial(run, "vi")}, {"PI": partial(run, "pi")}
-        others = {} if len(R) > 500_000 else pi | vi
-        ways: dict[str, dict[str, Work]] = {
-            "solve": {f"MPI, k = {k}": partial(run, "mpi", k) for k in ks} | others,
-            "value_iteration": vi,
-            "policy_iteration": pi,
+        # Its k counts the sweeps after each greedy one. A huge model gets only the likeliest.
+        every = {f"MPI, k = {k}": partial(run, "mpi", k) for k in (20, 5, 50, 200)}
+        every |= {"PI": partial(run, "pi"), "VI": partial(run, "vi")}
+        ways: dict[str, dict[str, Any]] = {
+            "solve": every if len(R) < 500_000 else {"MPI, k = 10": partial(run, "mpi", 10)},
+            "value_iteration": {"VI": every["VI"]},
+            "policy_iteration": {"PI": every["PI"]},
             "modified_policy_iteration": {"MPI": partial(run, "mpi", K - 1)},
             "policy_evaluation": {
                 "sweeps": sweep,
@@ -168,7 +168,8 @@ class Problem:
         _ = self.best  # made off the clock
         seconds, answer = timed(ours)
         ways = self.quantecons(call) | self.mdpsolvers(call)
-        limit, trials = patience * seconds, {}
+        limit = patience * seconds
+        trials: dict[str, float] = {}
         for name, work in ways.items():
             if trial := in_fork(partial(timed, work), NEAR * min([limit, *trials.values()]) + 0.05):
                 if (gap := self.gap(call, answer, trial[1])) <= 4 * self.best.tol:

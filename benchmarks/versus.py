@@ -4,7 +4,7 @@ import argparse
 import os
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from tempfile import TemporaryDirectory
 
 from benchmarks import economics, workloads
@@ -12,7 +12,7 @@ from benchmarks.measuring import shown
 from benchmarks.peers import Cell, Problem, begin, report
 
 PATIENCE = 100  # times as long as our call
-MODELS = {  # the title, the arrays and gamma
+MODELS: dict[str, tuple[str, Callable[[], workloads.Arrays], float]] = {  # title, arrays, gamma
     "saving": ("Saving", economics.saving, 0.98),
     "engine": ("Engine", economics.engine, 0.9999),
     "random": ("Random, 20 successors", lambda: workloads.random_sparse(A=5, K=20), 0.9),

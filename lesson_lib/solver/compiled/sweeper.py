@@ -210,10 +210,11 @@ def _sort_rows(P: Rows, kinds: Integers, examples: Integers) -> int:
     starts, columns, bits = P[0], P[1], P[2].view(np.uint64)
     latest, found = np.zeros(2**FINGERPRINT, np.uint32), 1
     for row in range(u(len(kinds))):
-        j, stop, slot = u(starts[row]), u(starts[row + ONE]), u(0)
+        j, stop, mix = u(starts[row]), u(starts[row + ONE]), u(0)
         if j < stop:
-            mix = (bits[j] + bits[(j + stop) >> ONE] + columns[stop - ONE]) * SCRAMBLE
-            slot = (mix + columns[j]) * SCRAMBLE >> u(64 - FINGERPRINT)
+            for sample in (j, (j + stop) >> ONE, stop - ONE):
+                mix = (mix + bits[sample] + columns[sample]) * SCRAMBLE
+        slot = mix >> u(64 - FINGERPRINT)
         other = u(examples[latest[slot]])
         k = u(starts[other])
         same = starts[other + ONE] - k == stop - j
