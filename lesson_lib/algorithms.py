@@ -74,7 +74,7 @@ def policy_iteration_steps(
 
 
 def value_iteration_steps(mdp: MDP, gamma: float, start: ByState | None = None) -> Iterator[Step]:
-    """Value iteration: apply the optimality backup again and again."""
+    """Value iteration: apply the optimality operator again and again."""
     step = Step(as_values(start, mdp.names))
     while True:
         yield step

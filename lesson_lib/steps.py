@@ -20,7 +20,7 @@ class Step:
         change: The largest change in any value since the step before; infinite at the start.
         rounds: Greedy steps over all states.
         sweeps: Passes over all states, greedy or not.
-        backups: Action values computed. A greedy sweep costs one for each state-action pair,
+        backups: Lookaheads made. A greedy sweep costs one for each state-action pair,
             and an evaluation sweep one for each state.
         solves: Linear systems solved. Their cost is in neither `sweeps` nor `backups`.
         updated: The states that this step updated, in order, where the algorithm chose them.

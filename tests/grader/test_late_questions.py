@@ -1,5 +1,6 @@
 """The library and published figures agree with the answers of chapters 5 to 7, and their prose."""
 
+import re
 from functools import cache
 
 import numpy as np
@@ -52,9 +53,10 @@ def test_budget_experiment_agrees_with_the_library():
 def test_audits_agree_with_the_library():
     names, prose = ran("05_gpi")
     machine = MDP.from_table(names["machine"])
-    a, b, c = (audit(machine, 0.9, q=Q) for Q in names["tables"].values())
-    for figure in (np.abs(a.q_error).max(), np.abs(b.q_error).max(), *b.loss):
-        assert views.fmt(figure) in prose
+    a, b, c = (audit(machine, 0.8, q=Q) for Q in names["tables"].values())
+    for figure in (np.abs(a.q_error).max(), np.abs(b.q_error).max(), b.loss[1], c.loss[1]):
+        assert re.search(rf"(as|than|loses) {figure:.3g}\b", prose)
+    assert names["machine"] == envs.MACHINE
     assert a.loss.max() < 1e-5 < c.loss.min() and c.q_error.max() < 0
 
 

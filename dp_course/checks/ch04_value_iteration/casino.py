@@ -29,7 +29,7 @@ def best_chances(p_heads: float, goal: int) -> np.ndarray:
 
 
 def residual(p_heads: float, values: np.ndarray) -> float:
-    """The most that one more backup would change any value."""
+    """The most that one more sweep would change any value."""
     V = np.array([0, *values[1:-1], 1])
     changes = []
     for capital, limit in list(enumerate(largest_stakes(len(V) - 1)))[1:-1]:

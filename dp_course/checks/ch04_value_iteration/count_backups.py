@@ -1,4 +1,4 @@
-"""The experiment that counts policy iteration's rounds and backups."""
+"""The experiment that counts policy iteration's rounds and lookaheads."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -33,7 +33,7 @@ def policy_work(
     keep_last: bool = True,
     cost: Callable[[int, int, int], int] = lambda sweeps, rounds, A: sweeps + rounds * A,
 ) -> tuple[np.ndarray, int, int]:
-    """The values, rounds and backups. `cost` gives the backups for each state."""
+    """The values, rounds and lookaheads. `cost` gives the lookaheads for each state."""
     M, R = bellman.true_model(P, gamma)
     S, A = R.shape
     V, policy, sweeps, rounds = np.zeros(S), np.zeros(S, dtype=int), 0, 0
@@ -88,7 +88,7 @@ MISTAKES = [
     ),
     Mistake(
         "greedy_step_undercharged",
-        "The greedy step is charged too little. It makes a backup for every action of every state.",
+        "The greedy step is charged too little. It looks ahead for every action of every state.",
         COMPARING,
         [
             partial(policy_work, cost=lambda sweeps, rounds, A: sweeps),
@@ -97,7 +97,7 @@ MISTAKES = [
     ),
     Mistake(
         "evaluation_overcharged",
-        "An evaluation sweep is charged for every action. It backs up only the policy's own, "
+        "An evaluation sweep is charged for every action. It looks only at the policy's own, "
         "which is why it is cheap.",
         COMPARING,
         [partial(policy_work, cost=lambda sweeps, rounds, A: (sweeps + rounds) * A)],
@@ -127,7 +127,7 @@ COUNTS = PartProbes(
             "backups_miscounted",
             "charges a sweep and a greedy step rightly",
             NOTHING,
-            "the number of backups",
+            "the number of lookaheads",
             "One sweep makes 1, and the greedy step 3.",
             lambda got: got[2],
         ),
@@ -148,7 +148,7 @@ exercise = Function(
     COMPARING,
     follows=["count_sweeps"],
     cases=cases,
-    judge=judge_counts("rounds", "backups"),
+    judge=judge_counts("rounds", "lookaheads"),
     builds_on=["action_value_table", "improve_policy"],
     banned_calls=FROM_SCRATCH,
     mistakes=MISTAKES,

@@ -78,15 +78,15 @@ what_the_race_shows = Choice(
             right=True,
         ),
         Option(
-            "The method with fewer rounds always makes fewer backups.",
-            "On both grids policy iteration has fewer rounds and over ten times the backups.",
+            "The method with fewer rounds always makes fewer lookaheads.",
+            "On both grids policy iteration has fewer rounds and over ten times the lookaheads.",
         ),
         Option(
             "Value iteration's lead on the grids is due to their lack of chance.",
             "Both grids are slippery. Its lead comes from never evaluating a hopeless policy.",
         ),
         Option(
-            "Policy iteration makes fewer backups where actions are many.",
+            "Policy iteration makes fewer lookaheads where actions are many.",
             "In the market an evaluation sweep costs a twentieth of a greedy one, and value "
             "iteration must make well over a thousand greedy ones.",
             right=True,

@@ -60,7 +60,7 @@ def judge(case: Case, got: Any) -> str | None:
     # At gamma 1, theta bounds no error, but it does bound the next change, in any order of sweep.
     if (change := residual(p_heads, as_numbers(got[0], stakes.shape))) > theta:
         raise Wrong(
-            f"It stops too soon: one more backup would change a value by {change:.2g}. Sweep "
+            f"It stops too soon: one more sweep would change a value by {change:.2g}. Sweep "
             "until the largest change is below `theta`."
         )
     stakes[[0, -1]] = 0

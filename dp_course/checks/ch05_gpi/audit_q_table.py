@@ -60,7 +60,7 @@ def wrong_losses(losses: Callable[..., np.ndarray]) -> Callable[..., Any]:
     return lambda *args: (error(*args), losses(*args))
 
 
-def one_step_regret(P: Table, gamma: float, Q: np.ndarray, v_star: np.ndarray) -> np.ndarray:
+def action_gaps(P: Table, gamma: float, Q: np.ndarray, v_star: np.ndarray) -> np.ndarray:
     return v_star - exact.action_values(P, v_star, gamma)[np.arange(len(P)), Q.argmax(axis=1)]
 
 
@@ -86,7 +86,7 @@ MISTAKES = [
         "The loss counts one wrong choice, followed by perfect play. The policy goes on making "
         "its own choices, so it needs a full evaluation.",
         AUDIT,
-        [wrong_losses(one_step_regret)],
+        [wrong_losses(action_gaps)],
     ),
     Mistake(
         "loss_reversed",

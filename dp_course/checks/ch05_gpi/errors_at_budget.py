@@ -1,4 +1,4 @@
-"""The experiment that gives each k the same number of backups."""
+"""The experiment that gives each k the same number of lookaheads."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -26,7 +26,7 @@ def errors(
     fits: Callable[[int, int], bool] = lambda price, left: price <= left,
     size: Callable[[float], float] = abs,
 ) -> list[float]:
-    """`cost` is a round's backups for each state, and `fits` says whether to make another."""
+    """`cost` is a round's lookaheads for each state, and `fits` says whether to make another."""
     found = []
     for k in ks:
         price, rounds = len(P) * cost(len(P[0]), k), 0
@@ -44,9 +44,9 @@ def cases(rng: np.random.Generator) -> Iterator[Case]:
         return Case(title, args, errors(**args))
 
     P = table([go(0, 1), end(0, 0)])
-    yield case("a budget of exactly two rounds, of 2 backups each", P, 0.5, [1], 4)
+    yield case("a budget of exactly two rounds, of 2 lookaheads each", P, 0.5, [1], 4)
     yield case("a budget of two rounds and a half", P, 0.5, [1], 5)
-    yield case("rounds of 2, 4 and 13 backups, with 12 to spend", P, 0.5, [1, 3, 12], 12)
+    yield case("rounds of 2, 4 and 13 lookaheads, with 12 to spend", P, 0.5, [1, 3, 12], 12)
     yield case("an estimate that is too high", table([go(0, -1), end(0, -3)]), 0.5, [2], 7)
     yield case("a random model with 5 states", untied_table(rng, 5, 3), 0.9, [1, 2, 5, 10], 130)
     ring = table(*([go((s + 1) % 4, 1 + s), go(s, -9), go(s, -8)] for s in range(4)))
@@ -57,13 +57,13 @@ MISTAKES = [
     Mistake(
         "evaluation_is_free",
         "Every `k` gets the same number of rounds, so the extra sweeps come free. Each costs one "
-        "backup for each state.",
+        "lookahead for each state.",
         MODIFIED,
         [partial(errors, cost=lambda A, k: A)],
     ),
     Mistake(
         "evaluation_overcharged",
-        "An evaluation sweep is charged for every action. It backs up only the policy's own.",
+        "An evaluation sweep is charged for every action. It looks only at the policy's own.",
         MODIFIED,
         [partial(errors, cost=lambda A, k: A * k)],
     ),
@@ -104,21 +104,21 @@ PROBES = PartProbes(
             "charges a round of one sweep rightly",
             1,
             4,
-            "Two rounds of 2 backups reach 1.5.",
+            "Two rounds of 2 lookaheads reach 1.5.",
         ),
         spending(
             "budget_misspent",
             "makes only whole rounds",
             1,
             5,
-            "A third round of 2 backups does not fit.",
+            "A third round of 2 lookaheads does not fit.",
         ),
         spending(
             "sweeps_mispriced",
             "charges each further sweep once for each state",
             3,
             12,
-            "Three rounds of 4 backups make 9 sweeps.",
+            "Three rounds of 4 lookaheads make 9 sweeps.",
         ),
     ],
 )

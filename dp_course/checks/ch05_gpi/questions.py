@@ -115,13 +115,13 @@ what_the_audit_shows = Choice(
         ),
         Option(
             "A policy's loss can be many times the largest error in its table.",
-            "Table B is never out by more than 0.8, but repeats its wrong choice day after day.",
+            "Table B is never out by more than 1.1, but repeats its wrong choice day after day.",
             right=True,
         ),
         Option(
             "A policy loses nothing in a state where it chooses the best action.",
-            "Table B chooses well for a good machine, and still loses there: the machine will "
-            "wear, and then B chooses badly.",
+            "Table C chooses well for a worn machine, and still loses there: the machine will "
+            "be mended, and then C chooses badly.",
         ),
         Option(
             "A table whose errors all have the same sign gives an optimal policy.",
