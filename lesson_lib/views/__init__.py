@@ -12,6 +12,7 @@ from lesson_lib.views.palette import COLOURS
 from lesson_lib.views.picture import Picture, drawing, panels
 from lesson_lib.views.plane import Plane
 from lesson_lib.views.policies import policy_map
+from lesson_lib.views.regions import greedy_regions
 from lesson_lib.views.sliders import Control, Slider, slider
 from lesson_lib.views.source import show_source
 from lesson_lib.views.surfaces import surface
@@ -32,6 +33,7 @@ __all__ = [
     "figure",
     "fmt",
     "graph",
+    "greedy_regions",
     "grid",
     "heatmap",
     "lines",

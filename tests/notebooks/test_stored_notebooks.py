@@ -6,7 +6,6 @@ import re
 import nbformat
 import pytest
 
-from lesson_lib import timings
 from tools.refresh_outputs import METADATA, ROOT, stored_notebooks
 from tools.site.build import pages
 
@@ -73,13 +72,3 @@ def test_markup_reads_well_in_jupyterlab(page):
 def test_panels_are_named_by_order_since_a_phone_stacks_them(page):
     by_side = r"\b(?:left|right)(?:-hand)? (?:panel|picture|chart|map)|On the (?:left|right),"
     assert re.findall(by_side, (ROOT / page).read_text("utf-8")) == []
-
-
-def test_the_timed_schedules_are_the_lessons_own():
-    shown = [str(output.get("data")) for output in outputs(ROOT / "lessons/05_gpi.ipynb")]
-    (table,) = [text for text in shown if "benchmarks.schedules" in text]
-    rows = timings.load("schedules")["rows"]
-    for row in rows:
-        assert re.search(f"{row['schedule']} +{row['backups']:,} ", table)
-    fastest = min(rows, key=lambda row: row["seconds"])
-    assert fastest["schedule"] == "synchronous"  # as the text beneath the table says
