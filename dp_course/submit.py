@@ -10,6 +10,7 @@ from dp_course.grading.submission_zip import is_placeholder, write_zip, zip_name
 from dp_course.hosts.process import mark_in_process
 from dp_course.spec.course import Course
 from dp_course.spec.feedback import Mark
+from dp_course.working_copy import working_copy
 
 
 def submit(
@@ -31,7 +32,15 @@ def submit(
         write_zip(draft, name, submission.files)
         packed = read_submission(draft)
         marks = mark_in_process(course, packed)
+        if all(mark.status == "not_attempted" for mark in marks.values()):
+            refuse_a_part_of_a_copy(work.resolve())
     return out, packed, marks
+
+
+def refuse_a_part_of_a_copy(blank: Path) -> None:
+    """Such as the second copy that 0.1.0 would start inside the one with the work."""
+    if (copy := working_copy(blank.parent)) and copy in blank.parents:
+        raise Refused(f"{blank} holds no answers, so no zip was written. Did you mean {copy}?")
 
 
 def last_saved(work: Path, packed: Submission) -> list[str]:

@@ -93,6 +93,10 @@ def test_a_blank_copy_or_an_old_zip_inside_is_not_handed_in(worked, desk, run, m
     monkeypatch.chdir("copy")
     assert re.search(r"Total +13/17\n", run("submit copy --name Ada"))
     assert re.search(r"Total +13/17\n", run("check Ada-dp-course.zip"))
+    Path("copy").rename("my-course")
+    before = Path("Ada-dp-course.zip").read_bytes()
+    assert f"Did you mean {desk / 'copy'}?" in run("submit my-course --name Ada", 1)
+    assert Path("Ada-dp-course.zip").read_bytes() == before
 
 
 def test_a_second_assignment_joins_the_first(worked, run):

@@ -89,7 +89,7 @@ def compare(world: World, name: str, values: Floats, policy: Floats) -> Json:
             s = int(wrong_action.argmax())
             status += [
                 f"From {world.place(s)}, your policy earns {number(earned[s])}, not "
-                f"{number(truth[s])}. An action can tie with the best, and yet lead nowhere."
+                f"{number(truth[s])}. At γ = 1, an action can tie with the best and lead nowhere."
             ]
     if wrong_value.any():
         s = int(np.abs(values - truth).argmax())
