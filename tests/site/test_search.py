@@ -9,7 +9,7 @@ import pytest
 from benchmarks.search import QUERIES, article, results, right_addresses
 from tools.site.browser import open_page
 from tools.site.glossary import stems
-from tools.site.search import INDEX, Section, sections
+from tools.site.search import INDEX, Section, article_of, count_links, sections
 from tools.site.serve import file_server
 
 
@@ -136,10 +136,26 @@ def test_a_page_is_cut_at_its_headings():
         <details><summary>The first</summary><p><strong>Yes.</strong> Hidden.</p></details>
         </section></section></article>"""
     passages = ["A tie in `q` at $s$: $a = b$", "Shown."]
-    assert sections("x", page) == [
+    assert sections("x", article_of(page)) == [
         Section("x.html", "Top", ["Chapter 2"], [], ["Opening."]),
         Section("x.html#b", "Part", ["Chapter 2", "Top"], ["tie"], passages),
     ]
+
+
+def test_links_to_any_of_a_sections_anchors_count_for_it():
+    link = '<a class="reference internal" href="{}"></a>'.format
+    pages = {
+        "lessons/x": '<section id="a"><section id="b"><span id="B"></span><strong id="tie">'
+        + link("#b"),
+        "book/y": "".join(link(f"../lessons/x.html{end}") for end in ("#tie", "#B", "", "#a")),
+    }
+    articles = {name: article_of(f"<article>{html}</article>") for name, html in pages.items()}
+    assert count_links(articles) == {"lessons/x.html#b": 3, "lessons/x.html": 2}
+
+
+@pytest.mark.parametrize(("letter", "name"), [("gamma", "discount"), ("θ", "threshold")])
+def test_a_greek_letter_finds_its_name_on_the_notation_page(phone, site, letter, name):
+    assert name in ask(phone, site, letter).locator("mark").all_inner_texts()
 
 
 def test_every_glossary_term_links_to_its_bold_definition(site):

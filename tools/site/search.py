@@ -1,11 +1,14 @@
 """Cuts the built pages into the sections that book/web/search ranks and quotes."""
 
 import json
+import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 from zlib import crc32
 
 from bs4 import BeautifulSoup, SoupStrainer, Tag
@@ -30,6 +33,7 @@ class Section:
     trail: list[str]  # the page's title, and the headings above this one
     terms: list[str] = field(default_factory=list)  # what it puts in bold
     passages: list[str] = field(default_factory=list)
+    links: int = 0  # how many of the course's links lead into it
 
 
 def text_of(tag: Tag) -> str:
@@ -71,8 +75,31 @@ def opening(docname: str, title: str) -> Section:
     return Section(f"{docname}.html", title, [])
 
 
-def sections(docname: str, html: str) -> list[Section]:
-    article = BeautifulSoup(html, "html.parser", parse_only=SoupStrainer("article"))
+def article_of(html: str) -> Tag:
+    return BeautifulSoup(html, "html.parser", parse_only=SoupStrainer("article"))
+
+
+def count_links(articles: dict[str, Tag]) -> Counter[str]:
+    """For each section's address, the links to it or to one of its bold terms."""
+    places = {}
+    for docname, article in articles.items():
+        places[f"{docname}.html", ""] = f"{docname}.html"
+        for tag in article.select("section[id], section > span[id], strong[id]"):
+            section = tag if tag.name == "section" else tag.find_parent("section")
+            anchor = f"#{section['id']}" if section and section.find_parent("section") else ""
+            places[f"{docname}.html", str(tag["id"])] = f"{docname}.html{anchor}"
+    counts: Counter[str] = Counter()
+    for docname, article in articles.items():
+        for link in article.select("a.reference.internal"):
+            path, _, anchor = unquote(str(link["href"])).partition("#")
+            page = posixpath.normpath(f"{docname}/../{path}") if path else f"{docname}.html"
+            if address := places.get((page, anchor)):
+                counts[address] += 1
+    return counts
+
+
+def sections(docname: str, article: Tag) -> list[Section]:
+    """This takes the article apart."""
     for part in article.select(LEFT_OUT):
         part.extract()
     drop_answers(article)
@@ -108,11 +135,16 @@ def drop_sphinx_search(app: Sphinx) -> None:
 
 def add_page(app: Sphinx) -> Iterator[tuple[str, dict[str, Any], str]]:
     """Once the other pages are written, write their sections and the page that searches them."""
-    found = [
-        asdict(section)
+    articles = {
+        docname: article_of(Path(app.outdir, f"{docname}.html").read_text("utf-8"))
         for docname in sorted(app.env.found_docs)
         if not docname.startswith("solutions/")
-        for section in sections(docname, Path(app.outdir, f"{docname}.html").read_text("utf-8"))
+    }
+    links = count_links(articles)
+    found = [
+        asdict(replace(section, links=links[section.address]))
+        for docname, article in articles.items()
+        for section in sections(docname, article)
     ]
     script = f"const SECTIONS = {json.dumps(found, separators=(',', ':'))};".encode()
     path = Path(app.outdir, INDEX)

@@ -20,7 +20,9 @@ const GREEK: Record<string, string> = {
 
 const COMMON = new Set(
   `a an and are as at be by can did do does for from has have how i if in is it its me my of on or
-  s so that the this to versus vs was we what when which why will with you your`.split(/\s+/),
+  s should so that the this to versus vs was we what when which why will with you your`.split(
+    /\s+/,
+  ),
 );
 
 /** British spellings become American. A word that is caught by mistake changes everywhere alike. */
@@ -66,4 +68,13 @@ export function terms(text: string): string[] {
     const names = line.toLowerCase().match(/\b[a-z]{2,}(?:_[a-z]+)+/g) ?? [];
     return [...single, ...pairs, ...whole, ...names];
   });
+}
+
+/** Each run of a query's words, as the term that a heading of just those words would have. */
+export function runs(query: string): string[] {
+  const single = stems(query);
+  const found = single.flatMap((_, start) =>
+    single.slice(start, start + SHORT_LINE).map((_, more) => single.slice(start, start + more + 1)),
+  );
+  return found.map((run) => `=${run.join(" ")}`);
 }
