@@ -51,8 +51,8 @@ def description(page: str, doctree: nodes.document) -> str:
     ]
     if page.startswith(("exercises/", "solutions/")) or not opening:
         headings = [part[0].astext() for part in top.children if isinstance(part, nodes.section)]
-        opening = [text if text.endswith("?") else f"{text}." for text in headings]
-    words = " ".join(opening).replace("\\", "")  # so that TeX's \gamma reads as gamma
+        opening = [text if text.endswith("?") else f"{text}." for text in headings[:4]]
+    words = re.sub(r"[\\{}]", "", " ".join(opening))  # so that TeX's \gamma reads as gamma
     cut = shorten(words, LONGEST, placeholder="…")
     return sentences[0] if (sentences := re.match(r".*[.?](?= |…|$)", cut)) else cut
 
