@@ -168,7 +168,7 @@ class MDP:
         `info["action_mask"]` and `env.action_masks()` mark the actions on offer.
 
         Args:
-            start: A state, a list of states, `{state: chance}` or S chances as floats. By default
+            start: A state, a list of states, `{state: chance}` or all S chances. By default
                 it is the model's `starts` or, if it has none, any state that is not terminal.
             time_limit: The number of moves after which an episode is truncated.
             strict: Refuse an action that is not on offer. By default it is played as the first one

@@ -149,7 +149,9 @@ def refuse_answer(policy: Any) -> None:
         )
     if hasattr(policy, "error_bound"):
         kind = type(policy).__name__
-        raise ValueError(f"policy must be an array or a dict, not this {kind}. Pass its .policy.")
+        raise ValueError(
+            f"policy must be an array, dict or function, not this {kind}. Pass its .policy."
+        )
 
 
 def _policy_array(policy: Any, mdp: Model) -> Floats:

@@ -53,11 +53,11 @@ def start_chances(mdp: Model, start: Any) -> Floats:
 
 
 def _are_chances(start: Any, mdp: Model) -> bool:
-    """Whether these are S floats that make a distribution, and not the names of states."""
+    """Whether these are S numbers that make a distribution, and not a list of all the states."""
     if not isinstance(start, list) or len(start) != mdp.n_states:
         return False
-    if {type(plain(x)) for x in start} - {int} != {float}:
-        return False
-    if not isinstance(mdp.states, range) and set(start) == set(mdp.states):
+    kinds = {type(plain(x)) for x in start}
+    only_chances = float in kinds and isinstance(mdp.states, range)  # as [1.0, 0.0] can only be
+    if not kinds <= {int, float} or (not only_chances and set(start) == set(mdp.states)):
         return False
     return min(start) >= -ROUNDING and abs(sum(start) - 1) <= SUM_TOLERANCE

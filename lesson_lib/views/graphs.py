@@ -49,7 +49,7 @@ def graph(model: Any, *, title: str = "", alt: str = "") -> Picture:
       blow: 0.9, +5 to out; 0.1, 0 to lit
     out
     """
-    solution = model if hasattr(model, "optimal") else None
+    solution = model if hasattr(model, "optimal") and model.values.ndim == 1 else None
     mdp = as_model(model if solution is None else model.mdp)
     branches = _branches(mdp, solution)
     names = boxes = [label(state, LETTERS) for state in mdp.states]

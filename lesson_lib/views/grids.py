@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lesson_lib._internal.dicts import in_label_order
 from lesson_lib._internal.names import label as name_of
 from lesson_lib.views import svg
 from lesson_lib.views.lettering import Lettering, smallest_font
@@ -90,7 +91,8 @@ def grid(
         values = _by_cell(values, rows, columns, blank=np.nan)
     if isinstance(policy, Mapping):
         policy = [_action_number(a, order) for a in _by_cell(policy, rows, columns, blank=None)]
-    v = np.full(n_states, np.nan) if values is None else np.asarray(values, dtype=float).ravel()
+    values = np.full(n_states, np.nan) if values is None else in_label_order(values, "values")
+    v = np.asarray(values, dtype=float).ravel()
     if v.size != n_states:
         raise ValueError(f"a {rows}x{columns} grid needs {n_states} values, not {v.size}")
     moves = _moves(policy, n_states, order)
@@ -191,7 +193,7 @@ def _moves(policy: ArrayLike | None, n_states: int, order: str) -> list[str]:
     """The directions to draw in each state, such as "UL" for a tie between up and left."""
     if policy is None:
         return [""] * n_states
-    chosen = np.asarray(policy)
+    chosen = np.asarray(in_label_order(policy, "policy"))
     if chosen.ndim not in (1, 2) or len(chosen) != n_states:
         raise ValueError(f"policy must have shape ({n_states},) or ({n_states}, A): {chosen.shape}")
     if chosen.ndim == 1:

@@ -121,6 +121,7 @@ def test_a_next_state_that_the_table_or_the_rows_lack():
 def test_a_name_that_pandas_takes_for_an_empty_cell(tmp_path):
     path = tmp_path / "care.csv"
     path.write_text("state,action,probability,next_state,reward\nill,None,1,NA,1\nNA,rest,1,,2\n")
+    assert "use MDP.from_rows" in advice(MDP.from_table, pd.read_csv(path))
     assert "keep_default_na=False" in advice(MDP.from_rows, pd.read_csv(path))
     assert solve(MDP.from_rows(pd.read_csv(path, keep_default_na=False)), 1).value("ill") == 3
 

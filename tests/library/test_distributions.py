@@ -91,6 +91,15 @@ def test_a_start_may_be_an_earlier_answer():
     assert later == pytest.approx(mdp.distribution(policy, 10, start=0)) and later[8] > 0
 
 
+def test_a_list_is_chances_only_if_it_cannot_be_all_the_states():
+    def start(S, given):
+        mdp = MDP.from_arrays(np.eye(S)[:, None], np.ones(S))
+        return mdp.distribution([0] * S, 0, given).tolist()
+
+    assert start(3, [1, 0, 0]) == [1, 0, 0] and start(3, [0, 1]) == [0.5, 0.5, 0]
+    assert start(2, [1, 0]) == [0.5, 0.5] and start(2, [1.0, 0.0]) == [1, 0]
+
+
 def test_a_plan_is_followed_through_time():
     lake = MDP.from_gymnasium(gymnasium.make("FrozenLake-v1"))
     plan = backward_induction(lake, 30)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lesson_lib import MDP, ModelError, audit, backward_induction, policy_evaluation, solve
+from lesson_lib import MDP, ModelError, audit, backward_induction, policy_evaluation, solve, views
 from lesson_lib.playing import play
 from lesson_lib.sampling import Simulator
 
@@ -62,6 +62,8 @@ def test_a_numbered_model_reads_labels_too():
     assert not audit(lake, 0.9, policy).loss.any()
     assert not audit(lake, 0.9, q=q.iloc[::-1, ::-1]).loss.any()
     assert Simulator(lake, 0).epsilon_greedy(q.iloc[::-1, ::-1], 0)(14) == best.policy[14]
+    drawn = views.grid((4, 4), pd.Series(best.values).sort_values(), policy, alt="The lake.")
+    assert drawn.html == views.grid((4, 4), best.values, best.policy, alt="The lake.").html
     assert play(env, policy, seed=3) == play(env, best.policy, seed=3)
     with pytest.raises(ValueError, match="no state 'low'"):
         backward_induction(lake, 0, final=pd.Series({"low": 10, "high": 20}))

@@ -5,7 +5,7 @@ from itertools import islice
 from operator import length_hint
 from typing import Any
 
-from lesson_lib._internal.dicts import by_labels
+from lesson_lib._internal.dicts import by_labels, is_pandas
 from lesson_lib._internal.names import pair, shown, suggestion
 from lesson_lib._internal.parsing.exploring import MAX_EXPLORED, Explorer
 from lesson_lib._internal.parsing.layouts import is_sparse
@@ -21,6 +21,8 @@ Table = dict[Any, dict[Any, Any]]
 
 def read_table(given: Any) -> Parsed:
     """Read `table[state][action] = [(probability, next_state, reward), ...]`."""
+    if is_pandas(given) and "probability" in map(str.lower, map(str, given.keys())):
+        raise ModelError("This DataFrame has a row for each outcome, so use MDP.from_rows.")
     table = _as_dicts(by_labels(given))
     if None in table:
         raise ModelError(NONE_IS_NO_STATE)
