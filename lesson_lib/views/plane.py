@@ -64,6 +64,7 @@ class Plane:
         bottom = top + (right - left) * (aspect or np.ptp(y_limits) / np.ptp(x_limits))
         self._x = Axis.fit(np.zeros(0), x_limits, False, (left, right))
         self._y = Axis.fit(np.zeros(0), y_limits, False, (bottom, top))
+        self.limits = x_limits, y_limits
         self._width, self._height = width, bottom + below
         self._axes = self._draw_axes(x_label, y_label) if x_label else ""
         self._areas = self._lines = self._dots = self._labels = ""

@@ -8,7 +8,6 @@ from lesson_lib.envs import machine
 from lesson_lib.views.diagrams import value_polytope
 from lesson_lib.views.plane import Plane
 
-FAR = 200  # beyond the edge of any picture
 # Each band's policy, its colour, and where its name goes.
 BANDS = [
     ("never service", "grey", (13, 31)),
@@ -28,11 +27,15 @@ def greedy_regions(plane: Plane | None = None) -> Plane:
         plane.label((70, 30), "v_*", side="ne", bold=True)
         for name, colour, place in BANDS:
             plane.label(place, name.replace(" ", "\n", 1), colour=colour, bold=True)
-    edges = [-FAR, *_break_even(), FAR]
-    for (_, colour, _), (low, high) in zip(BANDS, pairwise(edges), strict=True):
-        corners = [(low - FAR, -FAR), (high - FAR, -FAR), (high + FAR, FAR), (low + FAR, FAR)]
-        plane.area(corners, colour, outline=False, opacity=0.13)
-        plane.line(corners[1:3], "grey", weight=0.6)
+    # The bands stop at the frame, because not every program that opens SVG would clip them.
+    (left, right), (bottom, top) = plane.limits
+    edges = _break_even()
+    ys = np.unique(np.clip([bottom, top, *(left - edges), *(right - edges)], bottom, top))
+    sides = [np.column_stack([np.clip(ys + d, left, right), ys]) for d in (-np.inf, *edges, np.inf)]
+    for (_, colour, _), (first, second) in zip(BANDS, pairwise(sides), strict=True):
+        plane.area(np.vstack([first, second[::-1]]), colour, outline=False, opacity=0.13)
+    for d in edges:
+        plane.line([(y + d, y) for y in ys if left <= y + d <= right], "grey", weight=0.6)
     return plane
 
 

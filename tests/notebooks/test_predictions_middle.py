@@ -161,7 +161,7 @@ def test_a_forgotten_state_leaves_the_other_too_low():
 
 def test_each_band_holds_the_values_for_which_its_policy_is_greedy(marks):
     views.greedy_regions()
-    points = np.random.default_rng(0).uniform((0, 0), (82, 40), (500, 2))
+    points = np.random.default_rng(0).uniform((-2, -2), (82, 37), (500, 2))
     for colour, policy in [("grey", NEVER), ("green", IF_GOOD), ("purple", ALWAYS)]:
         (band,) = take(marks, "area", colour)
         greedy = [tuple(lookaheads(v).argmax(axis=1)) == policy for v in points]
