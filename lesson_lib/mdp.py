@@ -282,7 +282,7 @@ class MDP:
             stages = [(each, 1) for each in actions[:steps]]
         for each, length in stages:
             followed = self.under(each)
-            here, visits = chains.after_steps(followed.P, here, length)
+            here, visits = chains.after_steps(followed, here, length)
             ended += followed.outcomes.last_states(followed, visits[:, None])
         return here + ended
 

@@ -13,12 +13,17 @@ from lesson_lib._internal.sparse import MOST_DENSE
 from lesson_lib._internal.storage import Flags, Floats, Matrix, assemble, entries
 from lesson_lib.errors import ConvergenceError
 
-SWEPT_FROM = 1000  # states: a smaller chain is solved at once
+SMALL = 1000  # states: up to here, dense methods are quick
+MAX_STEPS, MAX_SQUARED = 10**7, 10**12  # one at a time, and by squaring a small matrix
 NEARLY_ONE = 1 - 1e-9  # a discount at which no chain's equations are singular
 
 
 def transposed(P: Matrix) -> Matrix:
     return P.T if isinstance(P, np.ndarray) else P.T.tocsr()
+
+
+def _dense(P: Matrix) -> Floats:
+    return P if isinstance(P, np.ndarray) else P.toarray()
 
 
 def reachable(P: Matrix, starts: Flags) -> Flags:
@@ -27,13 +32,16 @@ def reachable(P: Matrix, starts: Flags) -> Flags:
     return np.isfinite(distances(heads, tails, starts))
 
 
-def after_steps(P: Matrix, start: Floats, steps: int) -> tuple[Floats, Floats]:
+def after_steps(mdp: Model, start: Floats, steps: int) -> tuple[Floats, Floats]:
     """The chance of being in each state after so many steps, and the visits made before then."""
-    S, backwards, visits = len(start), P.T, np.zeros(len(start))
-    if isinstance(P, np.ndarray) and steps > 50 * S:  # squaring is then quicker
-        both = np.block([[P, np.eye(S)], [0 * P, np.eye(S)]])
-        result = start @ np.linalg.matrix_power(both, steps)[:S]
-        return result[:S], result[S:]
+    P, S = mdp.P, mdp.n_states
+    if steps > (most := MAX_STEPS if S > SMALL else MAX_SQUARED):
+        raise ValueError(f"Here steps can be {most:,} at most. For the long run, leave it out.")
+    if S <= SMALL and steps > 50 * S + S**3 / 1000:  # squaring is then quicker
+        both = np.block([[_dense(P), np.eye(S)], [np.zeros((S, S)), np.eye(S)]])
+        here, visits = np.split(start @ np.linalg.matrix_power(both, steps)[:S], 2)
+        return here if mdp.has_endings else here / here.sum(), visits  # or rounding adds up
+    backwards, visits = P.T, np.zeros(S)
     for _ in range(steps):
         visits += start
         start = backwards @ start
@@ -120,7 +128,7 @@ class Chain:
     @cached_property
     def shares(self) -> Floats:
         """For each recurrent state, its share of the time that is spent in its class."""
-        arrivals = self._swept() if len(self.ends) > SWEPT_FROM else None
+        arrivals = self._swept() if len(self.ends) > SMALL else None
         if arrivals is None:  # count them from one visit to an anchor until the next
             start = self._moves(~self.anchors).T @ np.ones(len(self.ends))
             arrivals = self.arrivals(start, self.anchors | ~self.recurrent)
@@ -174,8 +182,7 @@ def _eliminated(moves: Matrix, exits: Floats, start: Floats) -> Floats:
     Each pivot is the sum of the chances of moving on, as in Grassmann, Taksar and Heyman's method.
     """
     S = len(start)
-    dense = moves if isinstance(moves, np.ndarray) else moves.toarray()
-    M, pivots = np.block([[dense, exits[:, None]], [start, 0]]), np.ones(S)
+    M, pivots = np.block([[_dense(moves), exits[:, None]], [start, 0]]), np.ones(S)
     for k in range(S):
         pivots[k], into = M[k, k + 1 :].sum(), k + 1 + np.flatnonzero(M[k + 1 :, k])
         M[into, k + 1 :] += np.outer(M[into, k], M[k, k + 1 :] / pivots[k])

@@ -132,6 +132,14 @@ def test_a_long_queue_is_geometric(action, ratio):
     assert shares[:200] == pytest.approx((1 - ratio) * ratio ** np.arange(200), rel=1e-9)
 
 
+def test_very_many_steps():
+    shop = envs.inventory()
+    policy = solve(shop, 0.9).policy
+    assert shop.distribution(policy, 10**12) == pytest.approx(shop.distribution(policy), abs=1e-14)
+    with pytest.raises(ValueError, match="10,000,000 at most"):
+        queue(2000).distribution(np.zeros(2000), 10**8)
+
+
 def test_a_large_random_model():
     mdp = MDP.from_arrays(*workloads.random_sparse(3000))
     policy = mdp.uniform_policy()
