@@ -4,34 +4,48 @@ Work is counted in sweeps and never in seconds, so a model takes one route on ev
 """
 
 from collections import deque
-from functools import partial
 
 import numpy as np
 
 from lesson_lib._internal.linear import LEAST_PRICE, cheapest_solver
+from lesson_lib._internal.storage import Floats
 from lesson_lib.solver.sweepers import Sweeper
 
 
 class Forecast:
-    """A record of how the residual has lately fallen. `price` is that of a solve, in sweeps."""
+    """`needed` is the work still to do at the recent rate, and `price` that of one solve."""
 
     def __init__(self, sweeper: Sweeper) -> None:
-        self.sweeper, self.price = sweeper, LEAST_PRICE
-        self.history: deque[tuple[float, float]] = deque(maxlen=4)
+        self.sweeper, self.needed, self.price, self.solves = sweeper, 0.0, LEAST_PRICE, 0
+        self._recent: deque[tuple[float, float]] = deque(maxlen=4)
 
-    def needed(self, work: float, residual: float, target: float) -> float:
-        """Note the residual after this much work, and predict the work still to do."""
-        self.history.append((work, residual))
-        then, before = self.history[0]
-        if residual <= target or len(self.history) < 3:
-            return 0.0
-        if residual >= before or target == 0:
-            return np.inf
-        return (work - then) * np.log(residual / target) / np.log(before / residual)
+    def record(self, sweeps: int, residual: float, target: float) -> None:
+        """Note the residual after this many sweeps in all."""
+        work = sweeps + self.solves * self.price
+        self._recent.append((work, residual))
+        (then, before), self.needed = self._recent[0], np.inf
+        if residual <= target or len(self._recent) < 3:
+            self.needed = 0.0
+        elif residual < before and target:
+            self.needed = (work - then) * np.log(residual / target) / np.log(before / residual)
 
-    def solver_within(self, budget: float) -> partial | None:
-        """A function that solves for the sweeper's policy, if that costs less than the budget."""
+    def favours_solving(self, sweeps: int, solves_needed: int) -> bool:
+        """Whether to solve for the policy of the last greedy sweep.
+
+        Sweeps can end abruptly, as on a shortest path. So whatever their rate predicts, solves
+        wait until sweeps have cost about as much, which bounds the loss. Where episodes never end
+        the forecast is safer, and the wait less.
+        """
+        waited = sweeps * (1 if self.sweeper.mdp.has_endings else 2) / (1 + self.solves / 4)
+        budget = min(waited, self.needed / solves_needed)
         if budget > self.price:  # the price depends on the policy, so ask for it again
-            P, r = self.sweeper.chain()
-            self.price, solver = cheapest_solver(P, self.sweeper.gamma)
-        return partial(solver, r) if budget > self.price else None
+            P, self._rewards = self.sweeper.chain()
+            self.price, self._solver = cheapest_solver(P, self.sweeper.gamma)
+        return budget > self.price
+
+    def solve(self, otherwise: Floats) -> Floats:
+        """That policy's values. If the solver gives up, it is not soon asked again."""
+        values, self.solves = self._solver(self._rewards), self.solves + 1
+        if values is None:
+            self.price *= 100
+        return otherwise if values is None else values

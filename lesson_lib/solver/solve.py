@@ -108,9 +108,9 @@ def iterate(task: Task, start: Floats | None = None) -> Candidate:
     # In-place sweeps lose that jump, and cannot skip actions. So where there is a jump to lose,
     # they wait until following policies has proved to be the main cost.
     trial = (TRIAL * mdp.n_actions if ahead else 0) if suits_compiling(mdp) else np.inf
-    forecast, sweeps, solves, left, needed = Forecast(sweeper), 0, 0, 0.0, 0.0
+    forecast, sweeps, left = Forecast(sweeper), 0, 0.0  # `left` is the spread after evaluation
     for rounds in count(1):
-        if min(sweeps, needed / 4) >= trial:
+        if min(sweeps, forecast.needed / 4) >= trial:
             step, trial = _swept_in_place(task, values - left * ahead, sweeper.best_rewards), np.inf
             values, sweeps = step.values, sweeps + step.sweeps
             sweeper.backups += step.backups
@@ -123,19 +123,13 @@ def iterate(task: Task, start: Floats | None = None) -> Candidate:
             break
         task.refuse_overrun(sweeps, residual, values)
         task.progress.shrinking(residual, target, sweeps)
+        forecast.record(sweeps, spread, target)
 
         settled = spread <= 2 * left  # the greedy sweep found little that evaluation had not
-        needed = forecast.needed(sweeps + solves * forecast.price, spread, target)
-        # Sweeps can end abruptly, as on a shortest path. So whatever their rate predicts, solves
-        # wait until sweeps have cost about as much, which bounds the loss.
-        waited = sweeps * (2 if ahead else 1) / (1 + solves / 4)
-        solves_needed = 2 if settled and gamma < 1 else 8
-        if solver := forecast.solver_within(min(waited, needed / solves_needed)):
-            if gamma == 1 or solves == MOST_SOLVES:
+        if forecast.favours_solving(sweeps, solves_needed=2 if settled and gamma < 1 else 8):
+            if gamma == 1 or forecast.solves == MOST_SOLVES:
                 break  # at gamma 1 the policy may never end, which the exact finish sorts out
-            solved, solves, left = solver(), solves + 1, 0.0
-            values = best if solved is None else solved
-            forecast.price *= 100 if solved is None else 1
+            values, left = forecast.solve(otherwise=best), 0.0
         elif spread > target / 2:
             # Early policies will not last, so evaluating them closely is wasted.
             goal = max(spread / 4 ** min(rounds, 6), target / 2)
@@ -147,7 +141,8 @@ def iterate(task: Task, start: Floats | None = None) -> Candidate:
             sweeps += made
         else:
             values = best
-    return Step(values, sweeper.policy(), np.inf, rounds, sweeps, sweeper.backups, solves), residual
+    work = rounds, sweeps, sweeper.backups, forecast.solves
+    return Step(values, sweeper.policy(), np.inf, *work), residual
 
 
 def _low_values(task: Task, best_rewards: Floats) -> Floats:

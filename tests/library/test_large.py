@@ -93,7 +93,7 @@ def test_compiled_sweeps_reach_the_optimum_unaided(
     monkeypatch.setattr(ordered, "SLAB", mdp.R.size * mdp.n_successors // slabs)
     monkeypatch.setattr(ordered, "SOLVES", np.inf)
     monkeypatch.setattr(ordered, "Sweeps", in_place)
-    monkeypatch.setattr(Forecast, "solver_within", lambda *_: None)
+    monkeypatch.setattr(Forecast, "favours_solving", lambda *_, **__: False)
     result = solve(mdp, gamma)
     assert in_place.called == deep
     assert result.rounds < 20 and not result.finished_exactly

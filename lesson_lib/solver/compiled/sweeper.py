@@ -20,13 +20,14 @@ from lesson_lib.solver.sweepers import FEW_ACTIONS, Sweeper
 # The policy's rows, copied side by side, since scattered rows are several times slower to read.
 # Each state has room for its longest row. The parts are starts, columns, weights, stops, rewards.
 Chain = tuple[Integers, Integers, Floats, Integers, Floats]
+State = tuple[Rows, Floats, Floats, Integers, Chain, float]  # P, R, ceilings, policy, chain, gamma
 
 FINGERPRINT = 18  # bits
 SCRAMBLE = u(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio: a product's top bits are well mixed
 
 
 class CompiledSweeper(Sweeper):
-    """`_ceilings[s, a] + _risen` is at least q(s, a), for every action but the policy's own."""
+    """`ceilings[s, a] + _risen` is at least q(s, a), for every action but the policy's own."""
 
     def __init__(self, mdp: MDP, gamma: float) -> None:
         S = mdp.n_states
@@ -34,14 +35,15 @@ class CompiledSweeper(Sweeper):
         # At values of 0, an action's value is its reward.
         self._values: Floats = np.zeros(S)
         self._largest = self._risen = 0.0
-        self._ceilings, self._policy = np.empty(mdp.R.shape), np.empty(S, np.int32)
-        room = np.zeros(S + 1, np.uint32)
-        arrays = self._P, mdp.R, mdp.allowed, self._ceilings, self._policy, room[1:]
-        in_parallel(_rank_rewards, S, 2 * mdp.R.size, *arrays)
+        ceilings, room = np.empty(mdp.R.shape), np.zeros(S + 1, np.uint32)
+        self._policy = np.empty(S, np.int32)
+        ranked = ceilings, self._policy, room[1:]
+        in_parallel(_rank_rewards, S, 2 * mdp.R.size, self._P, mdp.R, mdp.allowed, ranked)
         starts = room.cumsum(dtype=np.uint32)
         self._size = size = int(starts[-1])
         self._rows = starts, np.empty(size, np.uint32), np.empty(size), room[1:], np.empty(S)
-        in_parallel(_copy_policy, S, 4 * size, self._P, mdp.R, self._policy, self._rows)
+        self._state = self._P, mdp.R, ceilings, self._policy, self._rows, gamma
+        in_parallel(_copy_policy, S, 4 * size, self._state)
         self.best_rewards = self._rows[-1].copy()
         self._kinds = np.empty(mdp.R.shape, np.uint32)
         examples = np.zeros(1 + mdp.n_pairs // FEW_ACTIONS, np.uint32)
@@ -49,12 +51,11 @@ class CompiledSweeper(Sweeper):
         self._distinct = mdp.P[examples[:found]] if found else None
 
     def greedy(self, values: Floats) -> Floats:
-        mdp, best = self.mdp, np.empty(len(values))
-        arrays = self._P, mdp.R, self._ceilings, self._policy, self._rows, best, self.gamma
+        mdp, best, state = self.mdp, np.empty(len(values)), self._state
         work = mdp.R.size + self._size
         if self._distinct is not None:
             expected = self._distinct @ values
-            in_parallel(_greedy_by_kinds, len(best), work, *arrays, self._kinds, expected)
+            in_parallel(_greedy_by_kinds, len(best), work, state, self._kinds, expected, best)
             self.backups += mdp.n_pairs
             return best
         change = np.subtract(values, self._values, out=best)
@@ -63,7 +64,7 @@ class CompiledSweeper(Sweeper):
         self._values, before, self._largest = values, self._largest, largest(values)
         size = before + self._largest + abs(self._risen)
         self._risen += self.gamma * rise + 4 * (mdp.n_successors + 6) * EPS * size
-        self.backups += sum(in_parallel(_greedy, len(best), work, *arrays, values, self._risen))
+        self.backups += sum(in_parallel(_greedy, len(best), work, state, values, self._risen, best))
         return best
 
     def policy(self) -> Integers:
@@ -107,18 +108,9 @@ def _copy_row(P: Rows, R: Floats, s: Index, a: Index, chain: Chain) -> None:
 
 
 @compiled
-def _rank_rewards(
-    begin: int,
-    end: int,
-    P: Rows,
-    R: Floats,
-    allowed: Flags,
-    q: Floats,
-    policy: Integers,
-    room: Integers,
-) -> None:
+def _rank_rewards(begin: int, end: int, P: Rows, R: Floats, allowed: Flags, into: tuple) -> None:
     """Fill in each action's reward, the best of them, and the length of the longest row."""
-    A = u(R.shape[1])
+    (q, policy, room), A = into, u(R.shape[1])
     for s in range(u(begin), u(end)):
         best, action, longest = -np.inf, u(0), u(0)
         for a in range(A):
@@ -129,7 +121,8 @@ def _rank_rewards(
 
 
 @compiled
-def _copy_policy(begin: int, end: int, P: Rows, R: Floats, policy: Integers, chain: Chain) -> None:
+def _copy_policy(begin: int, end: int, state: State) -> None:
+    P, R, _, policy, chain, _ = state
     for s in range(u(begin), u(end)):
         _copy_row(P, R, s, u(policy[s]), chain)
 
@@ -142,20 +135,9 @@ def _follow(begin: int, end: int, chain: Chain, values: Floats, out: Floats, gam
 
 
 @compiled
-def _greedy(
-    begin: int,
-    end: int,
-    P: Rows,
-    R: Floats,
-    ceilings: Floats,
-    policy: Integers,
-    chain: Chain,
-    out: Floats,
-    gamma: float,
-    values: Floats,
-    risen: float,
-) -> int:
+def _greedy(begin: int, end: int, state: State, values: Floats, risen: float, out: Floats) -> int:
     """Back up by the policy, and let the other actions challenge it. Returns the backups made."""
+    P, R, ceilings, policy, chain, gamma = state
     (starts, columns, weights), A, backups = P, u(R.shape[1]), end - begin
     _follow(begin, end, chain, values, out, gamma)
     for s in range(u(begin), u(end)):
@@ -176,19 +158,10 @@ def _greedy(
 
 @compiled
 def _greedy_by_kinds(
-    begin: int,
-    end: int,
-    P: Rows,
-    R: Floats,
-    rewards: Floats,
-    policy: Integers,
-    chain: Chain,
-    out: Floats,
-    gamma: float,
-    kinds: Integers,
-    expected: Floats,
+    begin: int, end: int, state: State, kinds: Integers, expected: Floats, out: Floats
 ) -> None:
-    """Back up by the expected value of each kind of row. A forbidden reward is minus infinity."""
+    """Back up by the expected value of each kind of row. The ceilings stay as they began."""
+    P, R, rewards, policy, chain, gamma = state
     for s in range(u(begin), u(end)):
         held = policy[s]
         best = rewards[s, held] + gamma * expected[kinds[s, held]]
