@@ -9,7 +9,11 @@ await initWasm(readFileSync("node_modules/@resvg/resvg-wasm/index_bg.wasm"));
 const font = { fontBuffers: fonts.map((path) => readFileSync(path)) };
 for (const name of readdirSync(folder).filter((each) => each.endsWith(".svg"))) {
   const path = join(folder, name);
-  const image = new Resvg(readFileSync(path), { font }).render();
-  writeFileSync(path.replace(/svg$/, "png"), image.asPng());
+  try {
+    const image = new Resvg(readFileSync(path), { font }).render();
+    writeFileSync(path.replace(/svg$/, "png"), image.asPng());
+  } catch (cause) {
+    throw new Error(`Could not draw the preview picture ${name}`, { cause });
+  }
   rmSync(path);
 }

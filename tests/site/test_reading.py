@@ -5,7 +5,10 @@ from bs4 import BeautifulSoup, SoupStrainer
 from PIL import Image
 from playwright.sync_api import expect
 
+from lesson_lib import views
+from tools.site import npm
 from tools.site.browser import PATIENCE, open_page
+from tools.site.link_previews import FOLDER, write_pictures
 from tools.site.menu import grouped
 
 LESSON = "lessons/07_jacks_rental.html"
@@ -49,6 +52,24 @@ def test_every_page_has_an_icon_a_description_and_a_preview_picture(site):
     assert len(set(pictures)) == len(pictures) > 30
 
 
+def test_a_preview_cuts_off_marks_that_reach_far_outside_their_frame(tmp_path):
+    plane = views.Plane((0, 1), (0, 1), "x", "y")
+    plane.area([(-20, -20), (20, -20), (0, 20)], opacity=1)
+    head = '<meta property="og:title" content="A & B"><meta property="og:site_name" content="C">'
+    files = {
+        "book/welcome.html": head + plane.picture(alt="A blue square.").markup,
+        "_static/icon.svg": (npm.ROOT / "book/static/icon.svg").read_text("utf-8"),
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    npm.install()
+    write_pictures(tmp_path)
+    with Image.open(tmp_path / FOLDER / "book-welcome.png") as image:
+        inside, outside = image.getpixel((600, 380)), image.getpixel((900, 380))
+    assert (bytes(inside).hex(), bytes(outside).hex()) == ("2f86c9ff", "ffffffff")
+
+
 def test_the_typeface_is_served_and_pictures_are_wider_than_the_text(phone, site):
     phone.set_viewport_size({"width": 1280, "height": 720})
     open_page(phone, site / LESSON)
@@ -67,7 +88,7 @@ def test_a_result_waits_for_an_answer_or_a_skip_and_then_stays(phone, site):
     first, last = phone.get_by_text("Nobody comes with probability"), phone.get_by_text(BEST_SPLIT)
     assert not first.is_visible() and not last.is_visible()
     assert phone.get_by_role("heading", name="Simulating the business").is_visible()
-    phone.locator("summary", has_text="Ten at each lot").click()
+    phone.locator("summary", has_text="10 at the first lot").click()
     assert last.is_visible() and not first.is_visible()
     phone.get_by_text("Skip the question").first.press("Enter")
     assert first.is_visible()

@@ -26,13 +26,14 @@ FONTS = [
     / "@fontsource-variable/source-serif-4/files/source-serif-4-latin-wght-normal.woff2",
     Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf"),
 ]
+CSS_CLIP = re.compile(r'<g style="clip-path:polygon\((.*?)\) view-box">')
 CARD = """<svg xmlns="http://www.w3.org/2000/svg" width="1200" height="630">
 <rect width="1200" height="630" fill="#fff"/>
 <rect width="1200" height="150" fill="#14304f"/>
 <svg x="48" y="33" width="84" height="84">{icon}</svg>
 <text x="158" y="56" font-family="Source Sans 3" font-size="26" fill="#f5b971">{course}</text>
 <text x="156" y="110" font-family="Source Serif 4" font-size="{size}" fill="#fff">{title}</text>
-<svg x="40" y="166" width="1120" height="450">{picture}</svg>
+<svg x="40" y="166" width="1120" height="450" overflow="visible">{picture}</svg>
 </svg>"""
 
 
@@ -80,6 +81,13 @@ def element_at(html: str, start: int) -> Element:
     return next(element for _, element in events if element is root)  # the event of its end
 
 
+def clip_element(clip: re.Match[str]) -> str:
+    """A chart is clipped by CSS, which only a browser reads. This says the same in SVG."""
+    name, points = f"clip-{clip.start()}", clip[1].replace("px", "")
+    shape = f'<clipPath id="{name}"><polygon points="{points}"/></clipPath>'
+    return f'{shape}<g clip-path="url(#{name})">'
+
+
 def first_drawing(path: Path) -> str | None:
     """The page's first panel or row of panels that is not a table, as SVG that fills its room."""
     html = path.read_text("utf-8") if path.exists() else ""
@@ -87,7 +95,9 @@ def first_drawing(path: Path) -> str | None:
         element = element_at(html, opening.start())
         if element.find(".//svg") is not None:
             drawn = standalone_svg(tostring(element, encoding="unicode"), "")
-            return re.sub(r" (width|height)='[^']*'", "", drawn, count=2)
+            # A clipping frame around marks that reach far outside it would crash resvg.
+            unsized = re.sub(r" width='\S*' height='\S*'", " overflow='visible'", drawn, count=1)
+            return CSS_CLIP.sub(clip_element, unsized)
     return None
 
 
