@@ -94,4 +94,5 @@ def test_the_best_split_of_twenty_cars(rental):
     values = optimal_action_values(*rental).max(axis=1).reshape(21, 21)
     first = max(range(21), key=lambda n: values[n, 20 - n])
     assert (first, values[first, 20 - first]) == (6, pytest.approx(577.85, abs=0.005))
-    assert accepted("07_jacks_rental", "20 cars in all") == "Most at the second lot, but not all"
+    best = f"{first} at the first lot, and {20 - first} at the second"
+    assert accepted("07_jacks_rental", "20 cars in all") == best
