@@ -3,6 +3,7 @@
 Needs Linux or macOS, since each way is first tried in a fork that can be stopped.
 """
 
+import gc
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -144,7 +145,7 @@ class Problem:
             "long_run_average": {"MPI": partial(mpi, criterion="average")},
         }
         if call in ways:
-            _ = self.lists
+            _ = self.lists  # made off the clock
         return {f"mdpsolver {name}": work for name, work in ways.get(call, {}).items()}
 
     @cached_property
@@ -212,6 +213,7 @@ def in_fork(work: Callable[[], Any], seconds: float | None) -> Any:
 
 def begin() -> None:
     """Say what is being measured, and import and compile all that the calls can need."""
+    gc.disable()  # it would walk mdpsolver's millions of lists, on whoever's clock was running
     peers = ", ".join(f"{name} {version(name)}" for name in ("quantecon", "mdpsolver"))
     print(f"{machine()}; {peers}\n\n{HEADER}")
     for arrays in families.lake(50_000), economics.saving(120, 9), economics.saving(5, 2):

@@ -5,6 +5,7 @@ thread to trip over. Numba's own pools are unsafe under one or the other.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from math import isqrt
 from threading import Thread
 from typing import Any
@@ -32,9 +33,11 @@ def in_parallel(kernel: Callable[..., Any], n_items: int, work: int, *arguments:
         for i in turns:
             results[i] = kernel(n_items * i // n, n_items * (i + 1) // n, *arguments)
 
-    helpers = [Thread(target=take_turns) for _ in range(n_threads - 1)]
-    for helper in helpers:
-        helper.start()
+    helpers = []
+    with suppress(RuntimeError):  # where no more threads may start, fewer share the work
+        for _ in range(n_threads - 1):
+            (helper := Thread(target=take_turns)).start()
+            helpers.append(helper)
     take_turns()
     for helper in helpers:
         helper.join()

@@ -206,6 +206,8 @@ def test_answers_do_not_depend_on_cores_threads_or_forks(all_large, monkeypatch)
     child.start()
     child.join(120)
     assert child.exitcode == 0
+    monkeypatch.setattr("threading.Thread.start", Mock(side_effect=RuntimeError))
+    assert answers() == expected
 
 
 def test_a_real_large_grid_has_its_closed_form():
