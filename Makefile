@@ -14,7 +14,7 @@ endif
 .PHONY: book serve test test-slow test-thorough lab outputs preview lint exercises mutants bench constraints
 
 # Build the site into _build/html. SOLUTIONS=no leaves the solutions out.
-# ASSIGNMENTS="a.toml ..." gives each of those a page.
+# ASSIGNMENTS="a.toml ..." gives each of those a page. SITE_URL is the site's address, for previews of links.
 book: $(INSTALLED)
 	$(BIN)/python -m tools.site.build $(if $(filter no,$(SOLUTIONS)),--no-solutions) --assignments $(ASSIGNMENTS)
 
@@ -74,7 +74,7 @@ lint: $(INSTALLED)
 # Pin the newest versions that work together, on Python 3.11 and later. Then run .ci/run.
 constraints: $(INSTALLED)
 	$(BIN)/uv pip compile requirements.txt --universal --python-version 3.11 --upgrade --quiet \
-		--system-certs --no-annotate --no-emit-package dp-course \
+		--prerelease disallow --system-certs --no-annotate --no-emit-package dp-course \
 		--custom-compile-command "make constraints" --output-file $(CONSTRAINTS)
 
 $(INSTALLED): requirements.txt pyproject.toml $(CONSTRAINTS)

@@ -75,11 +75,14 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
+      - id: site
+        uses: actions/configure-pages@v6
       # Set the repository variable SOLUTIONS to "no" to publish without them.
       - run: make book
         env:
           SOLUTIONS: ${{ vars.SOLUTIONS || 'yes' }}
           ASSIGNMENTS: ${{ vars.ASSIGNMENTS }}
+          SITE_URL: ${{ steps.site.outputs.base_url }}
       - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html

@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -17,6 +18,7 @@ from tools.make_exercises import ROOT
 
 pytestmark = pytest.mark.installs
 PYTHON = os.environ.get("DP_COURSE_PYTHON", sys.executable)  # to try another version
+CONSTRAINTS, COLAB = ROOT / "tools/constraints.txt", Path(__file__).with_name("colab.txt")
 SOLVE = "from lesson_lib import envs, solve; print(solve(envs.gridworld(4), 1).values[0].round(4))"
 
 
@@ -24,6 +26,11 @@ def run(*command, cwd):
     done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def uv(*arguments, cwd):
+    """It installs in a fraction of pip's time. The starter zip's test uses pip itself."""
+    return run(sys.executable, "-m", "uv", "--system-certs", *arguments, cwd=cwd)
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +48,7 @@ def repository(tmp_path_factory):
 @pytest.fixture(scope="module")
 def wheel(repository, tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheel")
-    run(sys.executable, "-m", "pip", "wheel", "--no-deps", repository, cwd=folder)
+    run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder, cwd=repository)
     return next(folder.glob("*.whl"))
 
 
@@ -60,14 +67,14 @@ def test_the_wheel_carries_everything_but_the_solutions(wheel, repository):
 def installed(request, wheel, repository, tmp_path_factory):
     """The environment's folder of programs. The wheel comes with the `lab` extra."""
     folder = tmp_path_factory.mktemp(request.param)
-    run(PYTHON, "-m", "venv", "env", cwd=folder)
+    uv("venv", "--python", PYTHON, "env", cwd=folder)
     programs = folder / "env/bin"
     target = {
         "wheel": [f"{wheel}[lab]"],
         "git": [f"git+{repository.as_uri()}"],
         "editable": ["--editable", repository],
     }[request.param]
-    run(programs / "python", "-m", "pip", "install", "--no-compile", *target, cwd=folder)
+    uv("pip", "install", "--python", "env", "--constraints", CONSTRAINTS, *target, cwd=folder)
     yield programs
     shutil.rmtree(folder)
 
@@ -98,3 +105,17 @@ def test_installed_checks_are_hidden_from_answers(installed, tmp_path, isolation
     rows = (tmp_path / "out/grades.csv").read_text("utf-8").splitlines()
     assert [row.split(",")[1] for row in rows] == [NAME, "10", "0"]
     assert "FileNotFoundError" in (tmp_path / "out/feedback/b.html").read_text("utf-8")
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 14), reason="Colab's NumPy has no wheel for it")
+def test_on_colabs_versions_nothing_is_upgraded_and_check_and_a_slider_work(wheel, tmp_path):
+    uv("venv", "--python", sys.executable, "env", cwd=tmp_path)
+    uv("pip", "install", "--python", "env", "-r", COLAB, "pytest", cwd=tmp_path)
+    before = uv("pip", "freeze", "--python", "env", cwd=tmp_path).splitlines()
+    uv("pip", "install", "--python", "env", f"{wheel}[fast]", cwd=tmp_path)
+    assert set(before) < set(uv("pip", "freeze", "--python", "env", cwd=tmp_path).splitlines())
+    tests = [
+        "tests/notebooks/test_kernel.py::test_moving_a_live_slider_redraws_the_picture",
+        "tests/grader/test_check_cell.py::test_after_a_restart_it_says_to_run_the_cell",
+    ]
+    run(tmp_path / "env/bin/python", "-m", "pytest", *tests, cwd=ROOT)

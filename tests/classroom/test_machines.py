@@ -13,6 +13,8 @@ from dp_course.files import Refused
 from tools.make_exercises import ROOT
 
 INTEL_MAC = "x86_64-apple-darwin"
+PYTHONS = ("3.11", "3.12", "3.13", "3.14")
+CONSTRAINTS = ROOT / "tools/constraints.txt"
 CAPTURE = {"capture_output": True, "text": True}
 # Like 0.6.1, which Ubuntu 22.04 has, it knows neither option. The real program does the rest.
 OLD = """case " $* " in
@@ -82,6 +84,7 @@ def resolve(system, python, *arguments):
     """What would be installed there. Unlike pip, uv evaluates markers for the other system."""
     command = [sys.executable, "-m", "uv", "pip", "compile", "--system-certs", "--quiet"]
     command += ["--python-platform", system, "--python-version", python, "--prerelease=disallow"]
+    command += ["--no-config"]  # pyproject.toml has settings for `make constraints`
     lines = (ROOT / "requirements.txt").read_text("utf-8").splitlines()
     assert {"--prefer-binary", "-e .[lab]"} <= set(lines)
     tools = "\n".join(line for line in lines if not line.startswith("-"))
@@ -91,14 +94,24 @@ def resolve(system, python, *arguments):
 
 
 @pytest.mark.installs
-def test_every_requirement_has_a_wheel_for_windows_and_both_macs():
+def test_every_pinned_requirement_has_a_wheel_for_windows_and_both_macs():
     """A learner's requirements are among these."""
     systems = ["x86_64-pc-windows-msvc", "aarch64-apple-darwin", INTEL_MAC]
-    targets = [(system, python) for system in systems for python in ("3.11", "3.14")]
-    everything = ["pyproject.toml", "-", "--extra=lab", "--only-binary=:all:"]
+    targets = [(system, python) for system in systems for python in PYTHONS]
+    everything = ["pyproject.toml", "-", "--extra=lab", "--only-binary=:all:", "-c", CONSTRAINTS]
     with ThreadPoolExecutor(len(targets)) as pool:  # they wait for the index
         found = pool.map(lambda target: resolve(*target, *everything), targets)
-        assert ["numba==" in each for each in found] == [True] * 5 + [False]
+        assert ["numba==" in each for each in found] == [True] * 11 + [False]
+
+
+@pytest.mark.installs
+@pytest.mark.parametrize("python", PYTHONS)
+def test_the_constraints_pin_all_that_make_installs_and_name_no_address(python):
+    options = ["--extra=lab", "-c", CONSTRAINTS, "--no-annotate", "--no-header"]
+    needed = resolve("x86_64-manylinux_2_31", python, "pyproject.toml", "-", *options).split()
+    pinned = CONSTRAINTS.read_text("utf-8")
+    assert needed and set(needed) <= set(pinned.split()), "run `make constraints`"
+    assert "://" not in pinned
 
 
 @pytest.mark.installs

@@ -1,51 +1,43 @@
 import os
 import re
-import threading
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from filelock import FileLock
 from playwright.sync_api import sync_playwright
 
+from tests.site import sites
 from tools.site.browser import PATIENCE, find_chromium
-from tools.site.build import Site, build
-from tools.site.serve import file_server
+from tools.site.build import Site
 
 
 def pytest_itemcollected(item):
-    """Whatever opens a browser runs in `make test-slow`, which keeps `make test` short."""
-    if "browser" in item.fixturenames:
+    """What needs a browser or the second site runs in `make test-slow`."""
+    if {"browser", "instructors_copy"} & set(item.fixturenames):
         item.add_marker("browsers")
 
 
 @pytest.fixture(scope="session")
-def built(tmp_path_factory):
-    """The whole site, built once however many workers ask for it."""
-    own = tmp_path_factory.getbasetemp()
-    folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "site"
-    with FileLock(folder.with_suffix(".lock")):
-        warnings = folder / "warnings.txt"
-        if not warnings.exists():
-            warnings.write_text(build(folder).warnings, encoding="utf-8")
-    return Site(folder / "html", warnings.read_text(encoding="utf-8"))
+def built():
+    folder = sites.built_once(sites.course)
+    return Site(folder / "html", (folder / "warnings.txt").read_text(encoding="utf-8"))
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def site(built):
     return built.html
 
 
 @pytest.fixture(scope="session")
-def live(tmp_path_factory):
-    """The exercise pages and a few others, under two paths of a plain server: (address, folder)."""
-    folder = tmp_path_factory.mktemp("live")
-    kept = ("exercises/", "lessons/01", "solutions/01", "book/setup", "book/playground")
-    html = build(folder, lambda page: page.startswith(kept)).html
-    (folder / "other").symlink_to(html)
-    with file_server(folder) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/html/", html
-        server.shutdown()
+def live(site):
+    """The site under two paths of a plain server, html/ and other/: (address, folder)."""
+    with sites.serving(site.parent) as address:
+        yield f"{address}html/", site
+
+
+@pytest.fixture(scope="session")
+def instructors_copy():
+    """The folder of a site with assignments and no solutions. The pages are in its html/."""
+    return sites.built_once(sites.instructors_copy)
 
 
 @pytest.fixture(scope="module")

@@ -1,48 +1,26 @@
 """A site that is built with assignments, from a first answer to the marks."""
 
 import csv
-import threading
 import zipfile
 
 import pytest
 from playwright.sync_api import expect
 
-from dp_course.authoring import scaffold
 from dp_course.cli import main
 from dp_course.files import Refused
 from tests.classroom.test_own_exercises import FIRST_STATE
+from tests.site.sites import SECOND_ASSIGNMENT, serving
 from tests.site.test_exercise_pages import answer, exercise, press
 from tools.site.assignments import publish
 from tools.site.browser import PATIENCE
-from tools.site.build import build
-from tools.site.serve import file_server
-
-SECOND = """title = "Übung <b>2</b> *new*"
-due = 2027-02-01T23:59:00-05:00
-[points]
-backup_by_hand = 7.5
-what_sets_the_rate = 1
-[late]
-percent_per_day = 10
-"""
-PAGES = ("exercises/01", "exercises/04", "book/setup", "book/submitting")
 
 
 @pytest.fixture(scope="module")
-def served(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("assigned")
-    scaffold(folder / "hw")
-    (folder / "2.toml").write_text(SECOND, "utf-8")
-    files = [folder / "hw/assignment.toml", folder / "2.toml"]
-    site = build(folder, lambda page: page.startswith(PAGES), files)
-    assert "assignment-" not in site.warnings and "exercises/hw" not in site.warnings
-    with file_server(site.html) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/", folder
-        server.shutdown()
+def served(instructors_copy):
+    with serving(instructors_copy / "html") as address:
+        yield address, instructors_copy
 
 
-@pytest.mark.browsers
 def test_the_site_has_no_solution_or_hidden_case(served):
     html = served[1] / "html"
     [archive] = html.glob("_static/python/course-*.zip")
@@ -89,7 +67,7 @@ def test_each_page_has_its_own_progress_and_hand_in(served, browser, axe, tmp_pa
 
 
 def test_two_assignments_cannot_share_a_page(tmp_path):
-    (tmp_path / "a.toml").write_text(SECOND, "utf-8")
-    (tmp_path / "b.toml").write_text(SECOND.replace("7.5", "3"), "utf-8")
+    (tmp_path / "a.toml").write_text(SECOND_ASSIGNMENT, "utf-8")
+    (tmp_path / "b.toml").write_text(SECOND_ASSIGNMENT.replace("7.5", "3"), "utf-8")
     with pytest.raises(Refused, match="another assignment has the title"):
         publish(sorted(tmp_path.iterdir()))

@@ -1,20 +1,17 @@
-"""Every solution and every listed wrong answer, on the page, in Chromium and in Firefox.
+"""Solutions and wrong answers on the page, in Chromium and in Firefox.
 
-These take minutes, so they run only on request: pytest -m browsers
+tests/grader/test_exercises.py holds the terminal to the same labels.
 """
 
 import os
+import re
 import shutil
-from dataclasses import replace
-from functools import cache
 
 import pytest
 
 from dp_course.checks import whole_course
-from dp_course.grading.marking import Marking
-from dp_course.grading.submission import Submission, read_submission
-from dp_course.hosts.browser.notebooks import as_document, as_work, slots
-from dp_course.hosts.process import ProcessRunner
+from dp_course.grading.submission import read_submission
+from dp_course.hosts.browser.notebooks import as_work, slots
 from tests.grader.answers import listed
 from tools.site.browser import PATIENCE
 from tools.site.build import ROOT
@@ -67,26 +64,28 @@ def chromium(browser):
     return browser.new_page()
 
 
-@pytest.fixture(scope="module")
-def terminal():
-    """The status and mistake in the terminal. It waits less, as the grader's own tests do."""
+def wrong_answers(chapter):
+    """For each exercise, its (mistake, source) pairs that need no more than a browser has."""
+    return {
+        name: [pair for pair in pairs if not re.search("matplotlib|scipy", pair[1])]
+        for name, pairs in listed(chapter, "WRONG").items()
+    }
 
-    @cache
-    def mark(name, source):
-        exercise = whole_course().exercises[name]
-        work = Submission([as_document(whole_course().chapter_of(name), {name: source})])
-        mark = Marking(whole_course(), work, runner).mark(
-            replace(exercise, seconds=exercise.seconds / 3)
-        )
-        return mark.status, mark.mistake or ""
 
-    with ProcessRunner() as runner:
-        yield mark
+def misnamed(page, chapter, answers):
+    """The feedback on each answer that does not fail with the mistake that is listed for it."""
+    found = []
+    for name, pairs in answers.items():
+        for mistake, source in pairs:
+            cell = page.evaluate(PRESS, [chapter, {name: source}, name, "Check"])
+            if cell["status"] not in ("failed", "timed_out") or cell["mistake"] != (mistake or ""):
+                found.append((mistake, cell["text"]))
+    return found
 
 
 @pytest.mark.parametrize("chapter", whole_course().chapters)
 @pytest.mark.parametrize("name", ["chromium", "firefox"])
-def test_a_chapter_is_marked_as_in_the_terminal(request, name, chapter, live, terminal):
+def test_a_chapter_is_marked_as_in_the_terminal(request, name, chapter, live):
     page = request.getfixturevalue(name)
     page.goto(f"{live[0]}exercises/{chapter}.html")
     [document] = read_submission(ROOT / "solutions" / f"{chapter}.ipynb").documents
@@ -101,14 +100,17 @@ def test_a_chapter_is_marked_as_in_the_terminal(request, name, chapter, live, te
             assert ("dp-output-html" in cell["shown"]) == ("display(" in slot.starter), cell["text"]
             assert ("dp-output-text" in cell["shown"]) >= ("print(" in slot.starter), cell["text"]
 
-    differences = []
-    for exercise, answers in listed(chapter, "WRONG").items():
-        for _, source in answers:
-            if "matplotlib" not in source and "scipy" not in source:
-                cell = page.evaluate(PRESS, [chapter, {exercise: source}, exercise, "Check"])
-                if (cell["status"], cell["mistake"]) != terminal(exercise, source):
-                    differences.append((terminal(exercise, source), cell["text"]))
-    assert differences == []
+    answers = wrong_answers(chapter)
+    if name == "firefox":
+        answers = {exercise: pairs[:1] for exercise, pairs in answers.items()}
+    assert misnamed(page, chapter, answers) == []
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("chapter", whole_course().chapters)
+def test_every_wrong_answer_in_firefox(firefox, chapter, live):
+    firefox.goto(f"{live[0]}exercises/{chapter}.html")
+    assert misnamed(firefox, chapter, wrong_answers(chapter)) == []
 
 
 def test_typing_checking_and_reloading_in_firefox(firefox, live):

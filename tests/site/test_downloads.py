@@ -10,10 +10,11 @@ from urllib.parse import urljoin
 from urllib.request import urlopen
 
 import pytest
-import yaml
 from bs4 import BeautifulSoup
 
-from tools.site import build as building
+from dp_course import __version__
+from tests.site.sites import AUTHOR, REPOSITORY
+from tools.site.build import ROOT
 
 
 @pytest.mark.installs
@@ -26,10 +27,12 @@ def test_from_the_site_alone_to_a_local_install(live, tmp_path):
     assert commands.endswith("jupyter lab start-here.ipynb")
     commands += " --version\njupyter execute exercises/01_evaluation.ipynb\ndp-course check"
     path = os.pathsep.join([f"{sys.base_prefix}/bin", os.defpath])
+    settings = {"PATH": path, "JUPYTER_DATA_DIR": str(tmp_path), "PIP_NO_COMPILE": "0"}
+    settings["PIP_CONSTRAINT"] = str(ROOT / "tools/constraints.txt")
     done = subprocess.run(
         ["bash", "-ec", commands],
         cwd=tmp_path / "dp-course",
-        env=os.environ | {"PATH": path, "JUPYTER_DATA_DIR": str(tmp_path), "PIP_NO_COMPILE": "0"},
+        env=os.environ | settings,
         capture_output=True,
         text=True,
     )
@@ -37,18 +40,18 @@ def test_from_the_site_alone_to_a_local_install(live, tmp_path):
     assert re.search(r"Next: \w+, in exercises/00_models.ipynb", done.stdout)
 
 
-def test_the_author_and_the_repository_take_effect(tmp_path, monkeypatch):
-    url, copy_sources = "https://git.example.org/teaching/dp", building._copy_sources
+def test_setup_links_to_the_wheel_of_this_release(site):
+    page = BeautifulSoup((site / "book/setup.html").read_text("utf-8"), "html.parser")
+    [wheel] = site.glob("downloads/*.whl")
+    assert __version__ in wheel.name
+    assert set(re.findall(r"dp_course-[\w.-]+whl", str(page))) == {wheel.name}
+    assert f"\n## {__version__}\n" in (ROOT / "CHANGELOG.md").read_text("utf-8")
 
-    def configured(source, *options):
-        copy_sources(source, *options)
-        config = yaml.safe_load((source / "_config.yml").read_text("utf-8"))
-        config |= {"author": "The Example School", "repository": {"url": url}}
-        (source / "_config.yml").write_text(yaml.safe_dump(config), "utf-8")
 
-    monkeypatch.setattr(building, "_copy_sources", configured)
-    html = building.build(tmp_path, "book/setup.md".__eq__).html
-    page = BeautifulSoup((html / "book/setup.html").read_text("utf-8"), "html.parser")
-    assert "The Example School" in page.select_one(".component-author").text
-    assert f"git clone {url} " in page.article.text
-    assert page.select(f".bd-sidebar-primary a[href='{url}']")
+def test_the_author_and_the_repository_take_effect(instructors_copy):
+    page = BeautifulSoup(
+        (instructors_copy / "html/book/setup.html").read_text("utf-8"), "html.parser"
+    )
+    assert AUTHOR in page.select_one(".component-author").text
+    assert f"git clone {REPOSITORY} " in page.article.text
+    assert page.select(f".bd-sidebar-primary a[href='{REPOSITORY}']")

@@ -5,16 +5,13 @@ These take minutes, so they run only on request: pytest -m browsers
 
 import ast
 import re
-import threading
 
 import nbformat
 import pytest
 
 from tools.refresh_outputs import ROOT, stored_notebooks
 from tools.site.browser import PATIENCE
-from tools.site.build import build
 from tools.site.lessons import NEEDS_INSTALL
-from tools.site.serve import file_server
 
 PAGES = [path.relative_to(ROOT).as_posix() for path in stored_notebooks()]
 # The words of an output, and what its pictures tell a screen reader. Then the same again, as each
@@ -45,14 +42,6 @@ RUN = """async cell => {
 }"""
 
 
-@pytest.fixture(scope="session")
-def address(tmp_path_factory):
-    with file_server(build(tmp_path_factory.mktemp("lessons"), PAGES.__contains__).html) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/"
-        server.shutdown()
-
-
 def tags(cell):
     return cell.metadata.get("tags", [])
 
@@ -72,12 +61,12 @@ def names_set_by(source):
 
 
 @pytest.mark.parametrize("path", PAGES)
-def test_each_cell_gives_its_stored_output_or_says_that_it_cannot(browser, address, path):
+def test_each_cell_gives_its_stored_output_or_says_that_it_cannot(browser, live, path):
     cells = [cell for cell in nbformat.read(ROOT / path, 4).cells if cell.cell_type == "code"]
     page = browser.new_page()
     page.set_default_timeout(PATIENCE)
     page.route("**/tex-*.js", lambda route: route.fulfill(body=""))  # typesetting is slow
-    page.goto(address + path.replace(".ipynb", ".html"))
+    page.goto(live[0] + path.replace(".ipynb", ".html"))
     differences, editor, since_editor, missing = {}, None, [], set()
     for number, cell in enumerate(cells, 1):
         on_page, is_shown = page.locator(f"#code-{number}"), "remove-input" not in tags(cell)

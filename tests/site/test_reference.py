@@ -16,7 +16,7 @@ from lesson_lib._internal import storage
 from lesson_lib._internal.parsing import exploring
 from lesson_lib.solver import horizon, methods
 from tools.refresh_outputs import stored_notebooks
-from tools.site.build import ROOT, build
+from tools.site.build import ROOT
 from tools.site.markup import jupyter_anchor
 
 # Whatever users need from these, a package exports. Any other module is public.
@@ -29,9 +29,8 @@ PUBLIC = ["lesson_lib", *(name for name in MODULES if not INTERNAL.fullmatch(nam
 
 
 @pytest.fixture(scope="module")
-def page(tmp_path_factory):
-    site = build(tmp_path_factory.mktemp("library"), "book/library.md".__eq__)
-    return BeautifulSoup((site.html / "book/library.html").read_text("utf-8"), "html.parser")
+def page(site):
+    return BeautifulSoup((site / "book/library.html").read_text("utf-8"), "html.parser")
 
 
 @pytest.fixture(scope="module")
