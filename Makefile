@@ -4,14 +4,14 @@ PORT ?= 8000
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 CONSTRAINTS := tools/constraints.txt
-# A notebook's cells must stay together on one worker.
-PYTEST := $(BIN)/python -m pytest -n 2 --dist loadfile
+# Each of the two workers has a core, so BLAS's own threads would only spin.
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n 2
 
 ifeq ($(filter yes no,$(SOLUTIONS)),)
 $(error SOLUTIONS must be yes or no)
 endif
 
-.PHONY: book serve test test-slow test-thorough lab outputs preview lint exercises mutants bench constraints
+.PHONY: book serve test test-slow test-thorough compiled lab outputs preview lint exercises mutants bench constraints
 
 # Build the site into _build/html. SOLUTIONS=no leaves the solutions out.
 # ASSIGNMENTS="a.toml ..." gives each of those a page. SITE_URL is the site's address, for previews of links.
@@ -23,17 +23,22 @@ serve: book
 	$(BIN)/python -m tools.site.serve --port $(PORT)
 
 # Run the tests, then check that every stored output is what the code gives today.
-test: $(INSTALLED)
-	$(PYTEST)
-	TQDM_DISABLE=1 $(PYTEST) --nbval --nbval-current-env lessons book
+# A notebook's cells must stay together on one worker.
+test: compiled
+	$(PYTEST) --dist worksteal
+	TQDM_DISABLE=1 $(PYTEST) --dist loadfile --nbval --nbval-current-env lessons book
 
 # Install the package afresh, and try the site in Chromium, Firefox and WebKit.
-test-slow: $(INSTALLED)
+test-slow: compiled
 	$(PYTEST) --dist worksteal -m "(installs or browsers) and not thorough"
 
 # Repeat tests on many more seeds and cases. Run it before a release.
-test-thorough: $(INSTALLED)
+test-thorough: compiled
 	$(PYTEST) --dist worksteal -m thorough
+
+# The tests start Python a thousand times, and some machines are set to keep no bytecode.
+compiled: $(INSTALLED)
+	$(BIN)/python -m compileall -q lesson_lib dp_course
 
 # Open the lessons. JupyterLab shows stored pictures only in notebooks that it trusts.
 # The PATH lets its terminals find dp-course. Naming their shell keeps it from being a login shell,

@@ -13,10 +13,9 @@ from dp_course.grading.runner import read_reply
 from dp_course.grading.session.session import Session
 from dp_course.grading.submission import Submission
 from dp_course.hosts.browser.notebooks import as_document
-from tests.grader.answers import listed
+from tests.grader.answers import ENDLESS, listed
 
 LINES_A_SECOND = 40_000
-ENDLESS = {"delta_not_reset", "never_stops", "never_stable"}
 ANSWERS = [
     pytest.param(chapter, name, cause, source, id=f"{name}-{cause}-{index}")
     for chapter in whole_course().chapters
@@ -53,13 +52,14 @@ class CountingRunner:
         return replace(read_reply(self.session.serve(request)), seconds=0)
 
 
+@pytest.mark.parametrize("step", [599, pytest.param(97, marks=pytest.mark.thorough)])
 @pytest.mark.parametrize(("chapter", "name", "cause", "source"), ANSWERS)
 def test_the_cause_does_not_depend_on_the_line_that_is_stopped(
-    tmp_path, chapter, name, cause, source
+    tmp_path, chapter, name, cause, source, step
 ):
     exercise = replace(whole_course().exercises[name], seconds=0.3)
     work = Submission([as_document(chapter, {name: source})])
-    for extra_lines in range(0, 1500, 97):
+    for extra_lines in range(0, 1500, step):
         runner = CountingRunner(tmp_path, extra_lines)
         try:
             mark = Marking(whole_course(), work, runner).mark(exercise)

@@ -16,7 +16,7 @@ from dp_course.spec.banned_calls import FROM_SCRATCH
 from dp_course.spec.exercise import Function
 from dp_course.spec.questions import Choice, Classify, Number
 from dp_course.spec.solutions import is_solution
-from tests.grader.answers import listed
+from tests.grader.answers import ENDLESS, listed
 from tools.make_exercises import ROOT, generated, read_solutions
 
 CHAPTERS = list(whole_course().chapters)
@@ -99,7 +99,7 @@ def test_another_right_answer_passes(exercise, source, runner):
 @pytest.mark.parametrize(("exercise", "answer"), answers("WRONG"))
 def test_wrong_answer_fails_with_its_own_name(exercise, answer, runner):
     mistake, source = answer
-    impatient = replace(exercise, seconds=exercise.seconds / 3)
+    impatient = replace(exercise, seconds=exercise.seconds / (10 if mistake in ENDLESS else 3))
     mark = Marking(whole_course(), script(source), runner).mark(impatient)
     assert mark.status in ("failed", "timed_out"), message(mark)
     assert mark.mistake == mistake, message(mark)
@@ -114,9 +114,18 @@ def test_cited_headings_exist(chapter, exercise):
         assert section.heading in re.findall(r"^#+ +(.*?) *$", prose, re.MULTILINE), section
 
 
-@pytest.mark.parametrize("chapter", CHAPTERS)
+# Building the site runs every solutions notebook, so one chapter is enough for their check cells.
 @pytest.mark.parametrize(
-    ("folder", "status"), [("exercises", "not attempted"), ("solutions", "passed")]
+    ("folder", "status", "chapter"),
+    [
+        *(("exercises", "not attempted", chapter) for chapter in CHAPTERS),
+        ("solutions", "passed", CHAPTERS[1]),
+        *(
+            pytest.param("solutions", "passed", chapter, marks=pytest.mark.thorough)
+            for chapter in CHAPTERS
+            if chapter != CHAPTERS[1]
+        ),
+    ],
 )
 def test_notebook_runs_top_to_bottom(folder, status, chapter):
     notebook = nbformat.read(ROOT / folder / f"{chapter}.ipynb", as_version=4)

@@ -25,9 +25,9 @@ def notebook(*sources):
     return new_notebook(cells=[new_code_cell(source) for source in sources])
 
 
-@pytest.fixture
-def refreshed(tmp_path):
-    path = tmp_path / "lesson.ipynb"
+@pytest.fixture(scope="module")
+def refreshed(tmp_path_factory):
+    path = tmp_path_factory.mktemp("refreshed") / "lesson.ipynb"
     nbformat.write(notebook(SLIDER, FIGURE, "print(6 * 7)"), path)
     refresh(path)
     return path
@@ -44,13 +44,16 @@ def test_two_refreshes_give_the_same_bytes(refreshed):
     assert refreshed.read_bytes() == first
 
 
-def test_a_changed_number_fails_nbval_even_in_a_frame_that_is_not_showing(refreshed):
-    assert "3 passed" in nbval(refreshed)
+def test_a_changed_number_fails_nbval_even_in_a_frame_that_is_not_showing(refreshed, tmp_path):
     changed = nbformat.read(refreshed, 4)
     changed.cells[0].source = SLIDER.replace("333", "334")
     changed.cells[2].source = "print(6 * 8)"
-    nbformat.write(changed, refreshed)
-    assert "2 failed, 1 passed" in nbval(refreshed)
+    unchanged = nbformat.read(refreshed, 4).cells
+    changed.cells += [
+        new_code_cell(cell.source, outputs=cell.outputs, execution_count=1) for cell in unchanged
+    ]
+    nbformat.write(changed, tmp_path / "changed.ipynb")
+    assert "2 failed, 4 passed" in nbval(tmp_path / "changed.ipynb")
 
 
 def test_a_failed_refresh_leaves_the_file_alone(tmp_path):

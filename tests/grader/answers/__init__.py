@@ -12,6 +12,8 @@ from importlib.util import find_spec
 from dp_course.spec.solutions import other_answers
 from tools.make_exercises import read_solutions
 
+ENDLESS = {"delta_not_reset", "never_stops", "never_stable"}  # mistakes whose loops never end
+
 
 def edit(source, *changes):
     """`source` with each (old, new) pair replaced. The old text must be there."""
