@@ -116,10 +116,21 @@ def explain(
         return Cause("wrong_form", TEXTS["wrong_form"], section), []
     if isinstance(wrong, NearMiss):
         return STOPS_BEFORE_THETA, []
+    if missing := failed_import(answer, reply):
+        text = f"It needs a package that could not be imported. Python says: `{missing}`"
+        return Cause("missing_package", text, section), []
     for name, pattern, text in EXCEPTIONS:
         if reply.kind == "error" and re.search(pattern, reply.text):
             return Cause(name, text, section), []
     return None, []
+
+
+def failed_import(answer: Answer, reply: Reply) -> str:
+    """Python's message, if the call failed for want of a package. Often it shows as a NameError."""
+    earlier = [failure for each, failure in answer.failures if each in answer.plan.related]
+    suspects = [reply, *earlier] if reply.text.startswith("NameError") else [reply]
+    texts = (each.text.partition("ModuleNotFoundError: ")[2] for each in suspects)
+    return next(filter(None, texts), "")
 
 
 def objection(answer: Answer, case: Case, reply: Reply) -> Wrong | None:
