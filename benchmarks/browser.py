@@ -14,8 +14,8 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks.measuring import shown
 from dp_course.checks import whole_course
-from dp_course.grading.submission import read_submission
 from dp_course.hosts.browser.notebooks import as_work
+from dp_course.spec.notebooks import parse_notebook
 from dp_course.spec.questions import Choice, Classify
 from tools.site.browser import find_chromium
 from tools.site.build import build
@@ -75,9 +75,9 @@ def write_bare_pyodide(folder: Path) -> None:
 
 
 def open_solved(page: Page, address: str, chapter: str) -> None:
-    [document] = read_submission(ROOT / "solutions" / f"{chapter}.ipynb").documents
+    solutions = parse_notebook((ROOT / "solutions" / f"{chapter}.ipynb").read_bytes())
     page.goto(f"{address}/html/exercises/{chapter}.html")
-    page.evaluate(LOAD_WORK, [chapter, as_work(chapter, document)])
+    page.evaluate(LOAD_WORK, [chapter, as_work(chapter, solutions)])
 
 
 def check(page: Page, name: str) -> float:

@@ -15,12 +15,10 @@ import {
   indentUnit,
   syntaxHighlighting,
 } from "@codemirror/language";
-import { Annotation, Prec } from "@codemirror/state";
+import { EditorState, type Extension, Prec } from "@codemirror/state";
 import { Decoration, EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { button } from "./page";
-
-const fromOutside = Annotation.define<boolean>();
 
 /** A line that wraps goes on further in than it began, so that Python's blocks stay clear. */
 const hangingIndent = EditorView.decorations.compute(["doc"], ({ doc }) =>
@@ -35,6 +33,7 @@ const hangingIndent = EditorView.decorations.compute(["doc"], ({ doc }) =>
 
 export class Editor {
   private readonly view: EditorView;
+  private readonly extensions: Extension;
   readonly element: HTMLElement;
 
   /** `shortcuts` maps keys, as CodeMirror names them, to what they do. */
@@ -51,39 +50,34 @@ export class Editor {
         return true;
       },
     }));
-    this.view = new EditorView({
-      doc,
-      extensions: [
-        Prec.highest(keymap.of(bindings)),
-        keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap]),
-        python(),
-        indentUnit.of("    "),
-        indentOnInput(),
-        history(),
-        lineNumbers(),
-        bracketMatching(),
-        closeBrackets(),
-        autocompletion({ activateOnTyping: false }),
-        syntaxHighlighting(classHighlighter),
-        EditorView.lineWrapping,
-        hangingIndent,
-        EditorView.contentAttributes.of({ "aria-label": label }),
-        EditorView.updateListener.of(({ docChanged, transactions, state }) => {
-          const typed = transactions.some((each) => !each.annotation(fromOutside));
-          if (docChanged && typed) onEdit(state.doc.toString());
-        }),
-      ],
-    });
+    this.extensions = [
+      Prec.highest(keymap.of(bindings)),
+      keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap]),
+      python(),
+      indentUnit.of("    "),
+      indentOnInput(),
+      history(),
+      lineNumbers(),
+      bracketMatching(),
+      closeBrackets(),
+      autocompletion({ activateOnTyping: false }),
+      syntaxHighlighting(classHighlighter),
+      EditorView.lineWrapping,
+      hangingIndent,
+      EditorView.contentAttributes.of({ "aria-label": label }),
+      EditorView.updateListener.of(({ docChanged, state }) => {
+        if (docChanged) onEdit(state.doc.toString());
+      }),
+    ];
+    this.view = new EditorView({ doc, extensions: this.extensions });
     this.element = this.view.dom;
   }
 
-  /** Show `text`, without calling `onEdit`. */
-  show(text: string): void {
+  /** Show text from elsewhere, such as another tab. Ctrl+Z forgets its steps, or would undo that. */
+  show(doc: string): void {
     const { state } = this.view;
-    if (!state.toText(text).eq(state.doc)) {
-      const changes = { from: 0, to: state.doc.length, insert: text };
-      this.view.dispatch({ changes, annotations: fromOutside.of(true) });
-    }
+    if (state.toText(doc).eq(state.doc)) return;
+    this.view.setState(EditorState.create({ doc, extensions: this.extensions }));
   }
 
   focus(): void {

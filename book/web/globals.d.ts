@@ -12,6 +12,18 @@ declare const OUTLINE: {
   }[];
 }[];
 
+/** What a download is made from: each chapter's notebook without its cells, and its slots. */
+declare const BLANKS: {
+  manifest: object;
+  notebooks: Record<
+    string,
+    { frame: object; slots: { key: string; id: string; starter: string }[] }
+  >;
+};
+
+/** From book/static/course.js. It points a notebook's links at this site's pages. */
+declare function withLinksToSite(notebook: object): object;
+
 /** The files of the browser's Python. Each name holds a hash of the contents. */
 declare const RUNTIME: {
   worker: string;

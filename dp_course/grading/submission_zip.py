@@ -1,4 +1,4 @@
-"""Write the zip that a learner hands in, from the terminal or from the site."""
+"""Write the zip that a learner hands in. The site writes the same in exercises/notebook.ts."""
 
 import json
 import re

@@ -36,7 +36,8 @@ def mark_file(course: Course, plan: Plan, runner: Runner, seed: int) -> tuple[Ma
         if not answer.skipped and (rest := rest_of_failed_cells(last.answer)) & plan.related:
             waiting.append(replace(answer, skipped=rest))
     mark, _, answer = max(tries, key=lambda each: each.mark.merit)
-    mark = replace(mark.with_notes(*which_definition(answer)), file=plan.program.name)
+    place = answer.line_at(*answer.origin).place if answer.origin else ""
+    mark = replace(mark.with_notes(*which_definition(answer)), file=plan.program.name, place=place)
     source = answer.origin[0] if answer.origin else mark.file
     if len(tries) > 1 or answer.stand_ins:
         answer.loaded = False  # a later try may have taken over its session

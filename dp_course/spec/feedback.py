@@ -99,6 +99,7 @@ class Mark:
     feedback: tuple[Block, ...]
     cause: Cause | None = None  # the one that leads
     file: str = ""  # where the answer was found
+    place: str = ""  # its cell in that file
     misplaced: bool = False  # not attempted, but imported or written in a Markdown cell
     caveat: str = ""  # ends the headline, where the mark that is handed in could differ
 

@@ -10,8 +10,8 @@ import shutil
 import pytest
 
 from dp_course.checks import whole_course
-from dp_course.grading.submission import read_submission
 from dp_course.hosts.browser.notebooks import as_work, slots
+from dp_course.spec.notebooks import parse_notebook
 from tests.grader.answers import listed
 from tools.site.browser import PATIENCE
 from tools.site.build import ROOT
@@ -88,8 +88,7 @@ def misnamed(page, chapter, answers):
 def test_a_chapter_is_marked_as_in_the_terminal(request, name, chapter, live):
     page = request.getfixturevalue(name)
     page.goto(f"{live[0]}exercises/{chapter}.html")
-    [document] = read_submission(ROOT / "solutions" / f"{chapter}.ipynb").documents
-    solved = as_work(chapter, document)
+    solved = as_work(chapter, parse_notebook((ROOT / f"solutions/{chapter}.ipynb").read_bytes()))
     for slot in slots(chapter).values():
         if slot.kind == "answer":
             cell = page.evaluate(PRESS, [chapter, solved, slot.key, "Check"])

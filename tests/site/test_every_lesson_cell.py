@@ -67,6 +67,7 @@ def test_each_cell_gives_its_stored_output_or_says_that_it_cannot(browser, live,
     page.set_default_timeout(PATIENCE)
     page.route("**/tex-*.js", lambda route: route.fulfill(body=""))  # typesetting is slow
     page.goto(live[0] + path.replace(".ipynb", ".html"))
+    page.evaluate("document.querySelectorAll('.dp-result').forEach(fold => fold.open = true)")
     differences, editor, since_editor, missing = {}, None, [], set()
     for number, cell in enumerate(cells, 1):
         on_page, is_shown = page.locator(f"#code-{number}"), "remove-input" not in tags(cell)
@@ -77,7 +78,7 @@ def test_each_cell_gives_its_stored_output_or_says_that_it_cannot(browser, live,
                 assert_cannot_run(editor, [*since_editor, cell.source], missing)
             missing |= names_set_by(cell.source)
         elif is_shown:
-            nothing = ["It ran, and has nothing to show."]
+            nothing = ["It ran, and showed nothing. To see a value, put it on the last line."]
             stored = on_page.locator(".cell_output").evaluate(READ) if cell.outputs else nothing
             editor, since_editor = open_cell(page, number), [cell.source]
             editor.evaluate(RUN)

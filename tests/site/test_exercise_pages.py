@@ -1,6 +1,8 @@
 """Doing the exercises on the site, in Chromium, from a plain server."""
 
+import gzip
 import json
+import math
 import subprocess
 import sys
 import zipfile
@@ -11,6 +13,11 @@ import pytest
 from playwright.sync_api import expect
 
 from dp_course.checks import whole_course
+from dp_course.grading.submission import read_submission
+from dp_course.hosts.browser.files import work_in
+from dp_course.hosts.browser.notebooks import as_notebook, as_work
+from dp_course.hosts.process import mark_in_process
+from dp_course.spec.notebooks import new_cell, notebook_text, parse_notebook
 from tools.site.browser import PATIENCE
 from tools.site.build import ROOT
 
@@ -32,6 +39,15 @@ HELPER = """def backup(table, chances, V, gamma):
     )
 """
 WRONG = RIGHT + HELPER.replace(" * (not done)", "")
+
+
+@pytest.fixture
+def visit_without_python(visit):
+    """For tests that need neither Python nor typeset maths, which are slow to start."""
+    profile = visit("licences.txt").context
+    profile.route("**/python/*", lambda route: route.abort())
+    profile.route("**/tex-*.js", lambda route: route.fulfill(body=""))
+    return visit
 
 
 def exercise(page, name=NAME):
@@ -168,31 +184,117 @@ def test_code_that_never_ends_or_kills_python_costs_nothing(visit):
     assert answer(cell, f"{head}    import os; os._exit(1)") == "failed"
     assert "Python itself stopped" in cell.inner_text()
 
-    cell.get_by_role("textbox").fill("print('begun')\nwhile True: pass")
+    cell.get_by_role("textbox").fill("while True: print('', end=''); print(end='.')")
     cell.get_by_role("button", name="Run").click()
-    expect(cell.locator(".dp-output")).to_contain_text("begun")
+    expect(cell.locator(".dp-output")).to_contain_text("The rest of what it prints is left out.")
+    assert cell.locator(".dp-output-text").evaluate("text => text.childNodes.length") < 1000
     press(cell, "Stop")
     assert "Stopped." in cell.inner_text() and "while True" in code(cell)
     assert answer(exercise(page), RIGHT + HELPER) == "passed"
 
 
-def test_work_survives_a_reload_a_second_tab_and_a_reset(visit):
-    first, second = visit(), visit()
-    exercise(first).get_by_role("textbox").fill("one")
+def test_python_starts_again_after_full_memory_or_an_unreadable_reply(visit):
+    page = visit()
+    assert answer(exercise(page), RIGHT + HELPER) == "passed"
+    answer(scratch(page), "H = []\nwhile True: H.append(np.ones(10**5))", "Run")
+    assert "ran out of memory" in scratch(page).inner_text()
+    press(exercise(page), "Check")
+    expect(exercise(page).locator(".dp-output")).to_be_empty()
+    assert exercise(page).get_attribute("data-status") == "passed"
+
+    answer(scratch(page), "import json\njson.dumps = lambda *_, **__: '{'", "Run")
+    assert "Its reply could not be read" in scratch(page).inner_text()
+    assert answer(exercise(page, "backup_by_hand"), "5.5") == "passed"
+
+
+def test_a_mark_belongs_to_all_the_code_that_earned_it(visit):
+    page = visit()
+    cell, helpers = exercise(page), scratch(page).get_by_role("textbox")
+    helpers.fill(HELPER)
+    assert answer(cell, RIGHT) == "passed"
+    other = exercise(page, "evaluate_exactly").get_by_role("textbox")
+    for box, text, status in [
+        (other, f"import numpy as np\nV = {NAME}(P, policy, 1, 1)", "passed"),
+        (helpers, "", "not_attempted"),
+        (helpers, HELPER, "passed"),
+        (other, "def backup(*args): return 0", "not_attempted"),
+    ]:
+        box.fill(text)
+        assert cell.get_attribute("data-status") == status
+    page.reload()
+    assert "Code that it may use has changed" in cell.inner_text()
+
+    other.fill("why_it_converges = 'b'")
+    choice = exercise(page, "why_it_converges")
+    choice.get_by_role("radio").first.check()
+    press(choice, "Check")
+    assert choice.get_attribute("data-status") == "passed"
+    assert "not for the code in this box" in choice.inner_text()
+
+
+def test_work_survives_a_reload_a_second_tab_and_any_number_of_resets(visit_without_python):
+    first, second = visit_without_python(), visit_without_python()
+    editor = exercise(first).get_by_role("textbox")
+    editor.fill("one")
     exercise(second, "evaluate_exactly").get_by_role("textbox").fill("two")
     expect(exercise(second).get_by_role("textbox")).to_have_text("one")
+    exercise(second).get_by_role("textbox").fill("one more")
+    expect(editor).to_have_text("one more")
+    for _ in range(3):
+        editor.press("Control+z")
     first.reload()
-    assert [code(exercise(first, name)) for name in (NAME, "evaluate_exactly")] == ["one", "two"]
-    press(exercise(first), "Reset")
-    assert "NotImplementedError" in code(exercise(first))
+    assert [code(exercise(first, n)) for n in (NAME, "evaluate_exactly")] == ["one more", "two"]
+    for slip in ("x", "y"):
+        press(exercise(first), "Reset")
+        press(exercise(first), "Reset")
+        assert "NotImplementedError" in code(exercise(first))
+        editor.fill(slip)
     first.reload()
-    press(exercise(first), "Undo")
-    assert code(exercise(first)) == "one"
+    for version in ("x", "one more", "y"):
+        press(exercise(first), "Undo")
+        assert code(exercise(first)) == version
 
 
-def test_work_in_format_1_is_read(visit):
-    key = "dp-course:1:/html/:text/01_evaluation/evaluate_policy"
-    assert code(exercise(visit(before=f"localStorage['{key}'] = 'kept'"))) == "kept"
+def test_work_that_release_0_1_saved_opens_whole(visit_without_python):
+    page = visit_without_python("licences.txt")
+    saved = json.loads(Path(__file__).with_name("saved_by_0.1.0.json").read_bytes())
+    page.evaluate("saved => Object.assign(localStorage, saved)", saved)
+    page = visit_without_python()
+    assert code(exercise(page)) == RIGHT and code(scratch(page)) == HELPER
+    assert page.get_by_label("Your name").input_value() == "Ada"
+    assert "3 of 7 passed" in page.locator(".dp-progress").inner_text()
+    assert exercise(page, "why_it_converges").get_by_role("radio").nth(1).is_checked()
+    press(exercise(page, "evaluate_exactly"), "Undo")
+    assert code(exercise(page, "evaluate_exactly")) == "before a reset"
+    assert exercise(page).get_attribute("data-status") == "passed"
+    scratch(page).get_by_role("textbox").fill("")
+    assert exercise(page).get_attribute("data-status") == "not_attempted"
+
+
+NUMBERS = {
+    64: ["2^6", "2 ** 6", "2⁶", "2^{2+4}", "8×8", "8 x 8", "8·8", "128÷2", "= 64", "064", "4(16)"],
+    -3: ["−3", "–3", "- 3", "3 × −1"],
+    1.5: ["1,5", "1,50", "1½", "1 1/2", "３／２", "150%", "15e-1", "15×10⁻¹", "max(1,1.5)"],
+    0.125: ["0,125", ",125", ".125", "⅛", "1/8", "12,5 %", "2^-3", "0,5 × 0,25", "1 - ⅞"],
+    1e6: ["1 000 000", "1,000,000", "1.000.000", "1'000'000", "1,000,000.0", "1.000.000,0", "1e06"],
+}
+
+
+def test_numbers_are_read_as_people_write_them(visit_without_python):
+    page = visit_without_python()
+    cell = exercise(page, "backup_by_hand")
+    field = cell.get_by_role("textbox")
+    key = "dp-course:1:/html/:text/01_evaluation/backup_by_hand"
+    for value, spellings in NUMBERS.items():
+        for typed in spellings:
+            field.fill(typed)
+            python = page.evaluate("key => localStorage[key]", key)
+            assert math.isclose(eval(python.partition(" = ")[2]), value), (typed, python)
+    field.fill("1,500")
+    page.reload()
+    press(cell, "Check")
+    assert "Is 1,500 meant as 1500 or as 1.5?" in cell.inner_text()
+    expect(field).to_be_focused()
 
 
 @pytest.mark.parametrize(
@@ -230,12 +332,92 @@ def test_lessons_and_choices_fetch_no_python_and_an_edit_withdraws_a_mark(visit)
 
 def test_a_failed_download_of_python_is_reported_and_can_be_tried_again(visit):
     page = visit()
-    page.context.route("**/interpreter-*", lambda route: route.fulfill(status=503))
     cell = exercise(page, "backup_by_hand")
-    assert answer(cell, "5.5") == "not_attempted"
-    assert "Python did not load" in cell.inner_text()
-    page.context.unroute("**/interpreter-*")
+    for part in ("**/worker-*", "**/interpreter-*"):
+        page.context.route(part, lambda route: route.fulfill(status=503))
+        assert answer(cell, "5.5") == "not_attempted"
+        assert "Check your connection" in cell.inner_text()
+        page.context.unroute(part)
     assert answer(cell, "5.5") == "passed"
+
+
+def downloaded(page, control, folder):
+    with page.expect_download() as download:
+        control.click()
+    download.value.save_as(path := folder / download.value.suggested_filename)
+    return path
+
+
+def test_without_webassembly_the_cause_is_named_and_the_work_is_handed_in(visit, tmp_path):
+    page = visit()
+    cell, invalid = exercise(page), gzip.compress(b"\0asm\1\0\0\0\xff")
+    page.context.route("**/interpreter-*", lambda route: route.fulfill(body=invalid))
+    for change, cause in [("", "CompileError"), ("delete window.WebAssembly", "turned off")]:
+        page.evaluate(change)
+        answer(cell, RIGHT + HELPER)
+        said = cell.locator(".dp-output").inner_text()
+        assert cause in said and "Safari 16.4" in said and "connection" not in said
+    page.get_by_label("Your name").fill("Ada")
+    path = downloaded(page, page.get_by_role("button", name="Download my work"), tmp_path)
+    expect(page.locator(".dp-hand-in")).to_contain_text("is in your downloads. It is not marked")
+    submission = read_submission(path)
+    assert work_in(submission)["work"] == {"01_evaluation": {NAME: RIGHT + HELPER}}
+    assert submission.learner == "Ada"
+    assert mark_in_process(whole_course().only([NAME]), submission)[NAME].status == "passed"
+
+
+@pytest.mark.parametrize("is_granted", [True, False])
+def test_work_in_no_download_is_shown_unless_the_browser_will_keep_it(
+    visit_without_python, tmp_path, is_granted
+):
+    answering = f"async () => {{ window.asked = true; return {json.dumps(is_granted)} }}"
+    page = visit_without_python(before=f"StorageManager.prototype.persist = {answering}")
+    bar, editor = (
+        page.get_by_role("complementary", name="Backup"),
+        exercise(page).locator(".cm-content"),
+    )
+    assert not bar.is_visible() and not page.evaluate("window.asked")
+    editor.fill("mine")
+    assert page.evaluate("window.asked") and bar.is_visible() != is_granted
+    assert editor.evaluate("editor => getComputedStyle(editor).fontSize") == "16px"
+    if not is_granted:
+        expect(bar).to_be_in_viewport()
+        expect(bar).to_contain_text("Evaluate a policy from a table (chapter 1)")
+        path = downloaded(page, bar.get_by_role("button", name="Save a copy"), tmp_path)
+        assert work_in(read_submission(path))["work"] == {"01_evaluation": {NAME: "mine"}}
+        assert not bar.is_visible()
+        editor.fill("mine, and more")
+        assert bar.is_visible()
+
+
+def test_an_unpacked_zip_opens_twice_and_comes_back_cell_for_cell(visit, tmp_path):
+    worked = as_notebook("01_evaluation", {NAME: RIGHT + HELPER})
+    at = [cell["source"] for cell in worked["cells"]].index(f'check("{NAME}")') + 1
+    worked["cells"][at:at] = [new_cell("markdown", "a", "A <b>note"), new_cell("code", "b", WRONG)]
+    (folder := tmp_path / "Ada-dp-course").joinpath("exercises").mkdir(parents=True)
+    (folder / "dp-course.json").write_text('{"name": "Ada"}')
+    (folder / "exercises/01_evaluation.ipynb").write_text(notebook_text(worked), "utf-8")
+    page = visit()
+    for _ in range(2):
+        with page.expect_file_chooser() as chooser:
+            page.get_by_role("button", name="Open a folder").click()
+        chooser.value.set_files(folder)
+        expect(page.locator(".dp-hand-in")).to_contain_text("Opened your work on chapter 1.")
+        press(page.locator(".dp-hand-in"), "Mark all my answers")
+        expect(page.locator(".dp-hand-in")).to_contain_text("The whole course: 1 of")
+    assert [code(cell) for cell in page.locator(".dp-added").all()] == ["A <b>note", WRONG]
+    assert page.get_by_label("Your name").input_value() == "Ada"
+
+    page.reload()
+    path = downloaded(page, page.get_by_role("button", name="Download my work"), tmp_path)
+    back = parse_notebook(zipfile.ZipFile(path).read("exercises/01_evaluation.ipynb"))
+    assert back == as_notebook("01_evaluation", as_work("01_evaluation", worked))
+    path = downloaded(page, page.get_by_role("link", name="Download this notebook"), tmp_path)
+    alone = nbformat.read(path, 4)
+    assert [c.source for c in alone.cells[at - 2 : at + 2]] == [
+        cell["source"] for cell in worked["cells"][at - 2 : at + 2]
+    ]
+    assert "](http://127.0.0.1" in alone.cells[0].source
 
 
 def test_opening_a_file_asks_first_runs_nothing_and_keeps_text_as_text(visit, tmp_path):

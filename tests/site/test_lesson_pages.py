@@ -12,7 +12,7 @@ expect.set_options(timeout=PATIENCE // 3)
 
 @pytest.fixture
 def lesson(live):
-    return next(live[1].glob("lessons/*.html"))
+    return next(live[1].glob("lessons/01*.html"))
 
 
 @pytest.fixture
@@ -24,6 +24,7 @@ def open_lesson(visit, lesson):
 
 def offered(page, count):
     """The first cells whose code is unfolded, and that have a stored output."""
+    page.evaluate("document.querySelectorAll('.dp-result').forEach(fold => fold.open = true)")
     found = page.locator(".cell:has(> .dp-offer):has(.cell_output)")
     ids = found.evaluate_all("cells => cells.map(cell => cell.id)")
     return [page.locator(f"#{each}") for each in ids[:count]]
@@ -54,6 +55,8 @@ def test_edit_run_stop_and_reset(open_lesson):
     first.get_by_role("textbox").fill(f"{given}\nmine = [1]\nprint('unseen')")
     assert run(second, "mine.append(2)\nmine") == run(second) == "[1, 2]"
     expect(second.locator(".cell_output")).to_be_hidden()
+    outdated = second.locator("> .dp-out-of-date")
+    expect(outdated).to_be_hidden()
     expect(second).to_contain_text("Your edits above run first")
     assert "line 2, in <module>\n    mine[5]" in run(second, "\nmine[5]")
 
@@ -65,7 +68,8 @@ def test_edit_run_stop_and_reset(open_lesson):
     assert run(second, "mine") == "[1]"
 
     first.get_by_role("textbox").fill("1 / 0")
-    assert "ZeroDivisionError" in (said := run(second)) and "this cell did not run" in said
+    expect(outdated).to_be_visible()
+    assert "ZeroDivisionError" in (said := run(second)) and "Code further up failed" in said
     press(first, "Reset")
     assert code(first) == given
     assert "NameError" in run(second)
@@ -74,6 +78,25 @@ def test_edit_run_stop_and_reset(open_lesson):
     expect(second.locator(".dp-output")).to_be_hidden()
     press(second, "Undo")
     assert code(second) == "mine"
+
+
+def test_an_edit_outdates_every_output_from_there_on_opened_or_not(open_lesson):
+    page = open_lesson()
+    _, cell = offered(page, 2)
+    marked = "all => all.map(output => output.textContent.includes('Out of date'))"
+    outputs = page.locator(".cell_output")
+    above = outputs.evaluate_all("all => all.map(each => each.closest('.cell').id)").index(
+        cell.get_attribute("id")
+    )
+    press(cell, "Edit and run")
+    cell.get_by_role("textbox").fill("1")
+    for _ in range(2):
+        assert outputs.evaluate_all(marked) == [n >= above for n in range(outputs.count())]
+        page.reload()
+        offered(page, 0)
+        cell.get_by_role("textbox").wait_for()
+    press(cell, "Reset")
+    assert not any(outputs.evaluate_all(marked))
 
 
 def test_reading_fetches_no_editor_and_a_saved_edit_no_python(open_lesson):

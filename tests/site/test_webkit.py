@@ -11,6 +11,7 @@ from dp_course.checks import whole_course
 from dp_course.grading.submission import read_submission
 from dp_course.hosts.browser.notebooks import as_work
 from dp_course.hosts.process import mark_in_process
+from dp_course.spec.notebooks import parse_notebook
 from lesson_lib import envs, solve
 from tests.site.test_both_browsers import PRESS, misnamed, wrong_answers
 from tools.site.browser import PATIENCE
@@ -91,8 +92,7 @@ def test_checking_stopping_and_downloading(webkit, live, tmp_path):
     wrong = wrong_answers(CHAPTER)[NAME]
     endless = next(pair for pair in wrong if pair[0] == "delta_not_reset")
     assert misnamed(webkit, CHAPTER, {NAME: [wrong[0], endless]}) == []
-    [document] = read_submission(ROOT / "solutions" / f"{CHAPTER}.ipynb").documents
-    solved = as_work(CHAPTER, document)
+    solved = as_work(CHAPTER, parse_notebook((ROOT / f"solutions/{CHAPTER}.ipynb").read_bytes()))
     for name in (NAME, "evaluate_exactly"):
         assert webkit.evaluate(PRESS, [CHAPTER, solved, name, "Check"])["status"] == "passed"
 

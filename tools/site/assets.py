@@ -4,6 +4,11 @@ import json
 from pathlib import Path
 from typing import Any
 
+from dp_course import __version__
+from dp_course.grading.submission_zip import FORMAT
+from dp_course.hosts.browser.notebooks import notebook_slots
+from dp_course.spec.course import Course
+from dp_course.spec.notebooks import parse_notebook
 from tools.site import npm
 from tools.site.assignments import Published
 from tools.site.exercises import heading
@@ -25,6 +30,17 @@ def outline(published: Published) -> list[dict[str, Any]]:
     ]
 
 
+def blanks(course: Course) -> dict[str, Any]:
+    """The page's BLANKS."""
+    notebooks = {}
+    for name in course.chapters:
+        frame = {**parse_notebook(course.contents[name].notebook), "cells": []}
+        slots = notebook_slots(course.contents[name])
+        listed = [{"key": each.key, "id": each.cell_id, "starter": each.starter} for each in slots]
+        notebooks[name] = {"frame": frame, "slots": listed}
+    return {"manifest": {"format": FORMAT, "course": __version__}, "notebooks": notebooks}
+
+
 def bundle(entry: str, target: Path, *options: str) -> None:
     common = ["--bundle", "--minify", "--target=es2022", "--log-level=warning"]
     npm.run("esbuild", entry, f"--outfile={target}", *common, *options)
@@ -41,6 +57,7 @@ def write_assets(static: Path, published: Published) -> None:
     # A file, since a command line on Windows is too short for the outline.
     values = static / "values.js"
     constants = {"OUTLINE": outline(published), "RUNTIME": runtime, "PLAYGROUND": playground_data()}
+    constants["BLANKS"] = blanks(published.course)
     values.write_text("".join(f"export const {k} = {json.dumps(v)};" for k, v in constants.items()))
     for entry, name in [("reading.ts", "reading.js"), ("exercises/main.ts", "exercises.js")]:
         bundle(entry, static / "web" / name, f"--inject:{values}")

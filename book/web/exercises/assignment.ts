@@ -4,6 +4,7 @@ import { element, isHere } from "../page";
 import { type Exercise, exercisesOf, progressBar, showProgressInMenu } from "../progress";
 import { watch } from "../storage";
 import { isAwaitingMark, standing } from "../work";
+import { backupBar } from "./backup";
 import { handInPanel } from "./hand-in";
 import { WORDS } from "./verdict";
 
@@ -34,6 +35,7 @@ if (location.protocol !== "file:") {
   document.body.classList.add("dp-is-live");
   document.querySelector("#dp-assignment")?.replaceWith(progressBar(exercises, "this assignment"));
   document.querySelector("#dp-hand-in")?.replaceWith(handInPanel("This assignment", exercises));
+  document.querySelector("article")?.append(backupBar());
   showStatuses(exercises);
   showProgressInMenu();
 }

@@ -1,13 +1,13 @@
-// Download the work as a zip, and open a zip or a notebook.
+// The panel that downloads the work, opens it, and marks it all.
 
 import { button, element, messageOf } from "../page";
-import { chapterName, type Exercise, summary } from "../progress";
-import { call } from "../runtime/python";
+import { type Exercise, summary } from "../progress";
 import { read, watch, write } from "../storage";
-import { allWork, replaceText, saveVerdict, textOf, type Work } from "../work";
+import { allWork, textOf } from "../work";
+import { downloadWork } from "./backup";
 import { mark } from "./marking";
+import { openFiles } from "./opening";
 
-const MAX_FILE_MB = 50;
 type Say = (words: string) => void;
 type Task = (signal: AbortSignal, say: Say) => Promise<string>;
 
@@ -18,46 +18,8 @@ async function markAll(exercises: Exercise[], signal: AbortSignal, say: Say): Pr
   for (const [index, { chapter, id }] of begun.entries()) {
     say(`Marking ${index + 1} of ${begun.length}…`);
     const { status } = await mark(chapter, id, signal);
-    if (status === "not_attempted" && textOf(chapter, id) === null) saveVerdict(id, null, null);
+    if (status === "not_attempted" && textOf(chapter, id) === null) write(`mark/${id}`, null);
   }
-}
-
-async function download(signal: AbortSignal): Promise<string> {
-  const args = { learner: read("name") ?? "", work: allWork() };
-  const zip = await call<{ name: string; data: string }>("exercises.pack", args, { signal });
-  element("a", { href: `data:application/zip;base64,${zip.data}`, download: zip.name }).click();
-  return `${zip.name} is in your downloads.`;
-}
-
-function asBase64(file: File): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(String(reader.result).split(",")[1] ?? "");
-    reader.onerror = () => reject(reader.error);
-    reader.readAsDataURL(file);
-  });
-}
-
-async function open(file: File, signal: AbortSignal): Promise<string> {
-  if (file.size > MAX_FILE_MB * 1e6) {
-    return `${file.name} is over ${MAX_FILE_MB} MB. Clear its outputs, and save it again.`;
-  }
-  const args = { name: file.name, data: await asBase64(file) };
-  type Opened = { learner: string; work: Work; notes: string[] };
-  const { learner, work, notes } = await call<Opened>("exercises.unpack", args, { signal });
-  const slots = Object.entries(work).flatMap(([chapter, texts]) =>
-    Object.entries(texts).map(([slot, text]) => ({ chapter, slot, text })),
-  );
-  const clashes = slots.filter(
-    ({ chapter, slot, text }) => (textOf(chapter, slot) ?? text) !== text,
-  );
-  const list = clashes.map(({ slot }) => slot).join(", ");
-  const question = `${file.name} would replace your work on: ${list}.\n\nReplace it?`;
-  if (clashes.length && !confirm(question)) return "Nothing was changed.";
-  for (const { chapter, slot, text } of slots) replaceText(chapter, slot, text);
-  if (!read("name")) write("name", learner);
-  const where = Object.keys(work).sort().map(chapterName).join(", ");
-  return [`Opened your work on ${where}. None of it has been run or marked.`, ...notes].join(" ");
 }
 
 /** The zip holds all the work. The total is for `exercises`, which `scope` names. */
@@ -67,8 +29,9 @@ export function handInPanel(scope: string, exercises: Exercise[]): HTMLElement {
     return `${scope}: ${summary(exercises)}.`;
   };
   const handIn: Task = async (signal, say) => {
-    const done = await download(signal);
-    return `${done} ${await total(signal, (words) => say(`${done} ${words}`))}`;
+    const done = `${downloadWork()} is in your downloads.`;
+    const marks = total(signal, (words) => say(`${done} ${words}`));
+    return `${done} ${await marks.catch((error) => `It is not marked here. ${messageOf(error)}`)}`;
   };
   const report = element("p", { role: "status" });
   let running: AbortController | undefined;
@@ -93,11 +56,15 @@ export function handInPanel(scope: string, exercises: Exercise[]): HTMLElement {
   watch(() => {
     if (name.value !== (read("name") ?? "")) name.value = read("name") ?? "";
   });
-  const picker = element("input", { type: "file", hidden: true });
+  const picker = element("input", { type: "file", hidden: true, multiple: true });
   picker.onchange = () => {
-    const file = picker.files?.[0];
-    if (file) perform((signal) => open(file, signal));
+    const files = [...(picker.files ?? [])];
+    if (files.length) perform((signal) => openFiles(files, signal));
     picker.value = ""; // or the same file could not be chosen again
+  };
+  const pick = (isFolder: boolean) => {
+    picker.webkitdirectory = isFolder;
+    picker.click();
   };
   const save = () => {
     if (name.value.trim()) return perform(handIn);
@@ -119,7 +86,8 @@ export function handInPanel(scope: string, exercises: Exercise[]): HTMLElement {
     element(
       "div",
       {},
-      button("Open a zip or notebook", () => picker.click()),
+      button("Open a zip or notebook", () => pick(false)),
+      button("Open a folder", () => pick(true)),
       button("Mark all my answers", () => perform(total)),
       stop,
       picker,

@@ -4,9 +4,11 @@ import { element } from "../page";
 import { rememberPlace } from "../place";
 import { exercisesOf, progressBar, scoreLine, showProgressInMenu } from "../progress";
 import { unsavedKeys, watch, write } from "../storage";
-import { textOf } from "../work";
-import { Cell, type Slot } from "./cell";
+import { allWork, textOf } from "../work";
+import { backupBar, noteCopied } from "./backup";
+import { ExerciseCell, type Slot } from "./cell";
 import { handInPanel } from "./hand-in";
+import { asJson, asNotebook, cellType, filledSlots, saveFile } from "./notebook";
 
 function warnIfNotSaving(): void {
   const warning = element("p", { className: "dp-not-saving", role: "alert" });
@@ -15,7 +17,7 @@ function warnIfNotSaving(): void {
   watch(() => {
     const words =
       "This browser is not saving your work: its storage is blocked or full. " +
-      "Download your work, at the foot of this page, before you leave.";
+      "Press Save a copy before you leave.";
     const needed = unsavedKeys().length ? words : "";
     if (warning.textContent !== needed) warning.textContent = needed;
   });
@@ -26,11 +28,8 @@ function warnIfNotSaving(): void {
 
 /** Fold scratch code away, and open the fold whenever code arrives in it. */
 function foldScratch(root: HTMLElement, chapter: string, slot: Slot): void {
-  const fold = element(
-    "details",
-    { className: "dp-scratch" },
-    element("summary", {}, "Scratch code"),
-  );
+  const summary = element("summary", {}, "Scratch code");
+  const fold = element("details", { className: "dp-scratch" }, summary);
   const isAfterChoices = root.parentElement?.querySelector(":scope > [data-exercise] fieldset");
   root.replaceWith(fold);
   fold.append(root);
@@ -43,18 +42,58 @@ function foldScratch(root: HTMLElement, chapter: string, slot: Slot): void {
   });
 }
 
+/** Show each cell that came from the learner's own notebook, after the slot that it followed. */
+function showAddedCells(chapter: string): void {
+  let shown = "";
+  watch(() => {
+    const slots = filledSlots(chapter);
+    const order = slots.map(({ key }) => key).join();
+    if (order === shown) return;
+    shown = order;
+    for (const old of document.querySelectorAll(".dp-added")) old.remove();
+    let previous = document.querySelector(".dp-keys");
+    let count = 0;
+    for (const { key, isAdded } of slots) {
+      const own = document.querySelector(`[data-slot="${CSS.escape(key)}"]`);
+      previous = own?.closest(".dp-scratch") ?? own ?? previous;
+      if (!isAdded) continue;
+      const label = `added cell ${++count}`;
+      const root = element("div", { className: "dp-added" });
+      new ExerciseCell(root, chapter, { key, kind: "added", label, starter: "" });
+      const title = `From your notebook: ${cellType(key) === "code" ? label : "a note"}`;
+      root.prepend(element("div", { className: "dp-head" }, title));
+      previous?.after(root);
+      previous = root;
+    }
+  });
+}
+
+/** "Download this notebook" gives the blank one, until this page goes live. */
+function putWorkInDownload(chapter: string): void {
+  const link = document.querySelector<HTMLAnchorElement>(".dp-page-links a[download]");
+  link?.addEventListener("click", (event) => {
+    event.preventDefault();
+    event.stopPropagation();
+    const data = asJson(withLinksToSite(asNotebook(chapter)));
+    saveFile(link.download, data, "application/x-ipynb+json");
+    noteCopied({ [chapter]: allWork()[chapter] ?? {} });
+  });
+}
+
 function goLive(): void {
   const data = document.querySelector("#dp-slots")?.textContent ?? "";
   const { chapter, slots }: { chapter: string; slots: Slot[] } = JSON.parse(data);
   document.body.classList.add("dp-is-live");
   warnIfNotSaving();
-  const cells: Cell[] = [];
   for (const slot of slots) {
     const root = document.querySelector<HTMLElement>(`[data-slot="${slot.key}"]`);
     if (!root) continue;
-    cells.push(new Cell(root, chapter, slot, [...cells]));
+    new ExerciseCell(root, chapter, slot);
     if (slot.kind === "scratch") foldScratch(root, chapter, slot);
   }
+  showAddedCells(chapter);
+  putWorkInDownload(chapter);
+  document.querySelector("article")?.append(backupBar());
   document
     .querySelector(".dp-page-links")
     ?.after(progressBar(exercisesOf(chapter), "this chapter"));

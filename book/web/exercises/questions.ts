@@ -7,6 +7,8 @@ export interface Input {
   element: HTMLElement;
   /** Show this code, or return false if the controls cannot express it. */
   show(code: string): boolean;
+  /** Called before a check. False if the learner must first say what they mean. */
+  confirm?(): boolean;
   /** The verdict on this code, if it is known without Python. */
   verdict?(code: string): Verdict | undefined;
 }
@@ -23,22 +25,6 @@ export interface Choices {
     score: number,
     html: number[],
   ][];
-}
-
-export function numberField(id: string, starter: string, onEdit: (code: string) => void): Input {
-  const field = element("input", { type: "text", autocomplete: "off", spellcheck: false });
-  field.placeholder = "such as 0.75 or 3 / 4";
-  const asCode = () =>
-    field.value.trim() ? `${id} = ${field.value.trim().replaceAll("−", "-")}` : starter;
-  field.oninput = () => onEdit(asCode());
-  return {
-    element: element("label", { className: "dp-number" }, "Your answer", field),
-    show(code) {
-      const value = code === starter ? "" : code.match(`^${id} = (.*)$`)?.[1];
-      if (value !== undefined && code !== asCode()) field.value = value;
-      return value !== undefined;
-    },
-  };
 }
 
 /** `wording` holds the lettered options as the page set them, maths included. */
@@ -80,7 +66,8 @@ export function choiceInputs(
     },
     verdict(code) {
       const answer = byCode.get(code);
-      return answer && { status: answer[2], score: answer[3], html: joined(answer[4]) };
+      const uses = { slots: [], pattern: `\\b${id}\\b` };
+      return answer && { status: answer[2], score: answer[3], html: joined(answer[4]), uses };
     },
   };
 }

@@ -14,6 +14,11 @@ export const WORDS = {
   grader_error: "No mark",
 };
 
+function whyUnmarked(changed: string | undefined): string {
+  if (changed === "other code") return "Code that it may use has changed. Check again.";
+  return changed ? "Edited since it was marked" : "Not yet marked";
+}
+
 export function showVerdicts(
   root: HTMLElement,
   chapter: string,
@@ -39,12 +44,11 @@ export function showVerdicts(
     const { status } = standing(chapter, id);
     const isUnmarked = isAwaitingMark(chapter, id);
     root.dataset.status = status;
-    root.dataset.mistake = (verdict?.current && verdict.mistake) || "";
-    state.textContent = isUnmarked
-      ? `${verdict ? "Edited since it was" : "Not yet"} marked`
-      : WORDS[status];
+    const isCurrent = verdict?.changed === "";
+    root.dataset.mistake = (isCurrent && verdict.mistake) || "";
+    state.textContent = isUnmarked ? whyUnmarked(verdict?.changed) : WORDS[status];
     // Old feedback stays in view while the answer is being mended.
-    const html = verdict?.current || isUnmarked ? (verdict?.html ?? "") : "";
+    const html = isCurrent || isUnmarked ? (verdict?.html ?? "") : "";
     if (html !== shown) feedback.replaceChildren(fromHtml(html));
     shown = html;
     feedback.classList.toggle("dp-stale", isUnmarked);

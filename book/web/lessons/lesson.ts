@@ -1,6 +1,7 @@
 // A lesson's code cells, and the reader's edits to them. docs/browser.md lists the keys.
 
-import { keys, read, write } from "../storage";
+import { SavedText } from "../saved-text";
+import { keys, read } from "../storage";
 
 /** As tools/site/lessons.py writes it. `number` counts the notebook's code cells from 1. */
 export interface Source {
@@ -25,29 +26,16 @@ export class Lesson {
     return new Lesson(page, script, cells);
   }
 
-  edit(key: string): string | null {
-    return read(`edit/${this.page}/${key}`);
-  }
-
-  saveEdit(key: string, text: string | null): void {
-    write(`edit/${this.page}/${key}`, text);
-  }
-
-  /** The edit that Reset or Undo last took away. */
-  undone(key: string): string | null {
-    return read(`undone/${this.page}/${key}`);
-  }
-
-  /** Change a cell's edit, and keep the old one for Undo. */
-  replaceEdit(key: string, text: string | null): void {
-    const old = this.edit(key);
-    if (old === text) return;
-    write(`undone/${this.page}/${key}`, old);
-    this.saveEdit(key, text);
+  edit(key: string): SavedText {
+    return new SavedText(`edit/${this.page}/${key}`, `undone/${this.page}/${key}`);
   }
 
   code(cell: Source): string {
-    return this.edit(cell.key) ?? cell.code;
+    return this.edit(cell.key).text ?? cell.code;
+  }
+
+  editedCells(): Source[] {
+    return this.cells.filter((cell) => this.edit(cell.key).text !== null);
   }
 
   /** The keys of every edit that is saved for this page, in any edition. */

@@ -42,7 +42,8 @@ function offer(lesson: Lesson, cell: Source, code: HTMLElement): void {
   const edit = button("Edit and run", () => (FROM_DISK ? explain() : open(true)), "dp-quiet");
   code.after(element("div", { className: "dp-offer" }, status, edit));
   // An edit counts in the cells below it, so it is never out of sight.
-  if (!FROM_DISK) watch(() => lesson.edit(cell.key) !== null && code.isConnected && open(false));
+  if (!FROM_DISK)
+    watch(() => lesson.edit(cell.key).text !== null && code.isConnected && open(false));
 }
 
 /** Edits whose cell has changed or gone are shown, and never run. */
@@ -51,7 +52,7 @@ function showOldEdits(lesson: Lesson): void {
   const old = lesson.editedKeys().filter((key) => !current.includes(key));
   if (!old.length) return;
   const discard = () => {
-    for (const key of old) lesson.saveEdit(key, null);
+    for (const key of old) lesson.edit(key).save(null);
     fold.remove();
   };
   const fold = element(
@@ -59,7 +60,7 @@ function showOldEdits(lesson: Lesson): void {
     { className: "dp-old-edits tex2jax_ignore" },
     element("summary", {}, "Your edits to an earlier edition of this page"),
     element("p", {}, "The code that they replaced has changed, so they no longer run."),
-    ...old.map((key) => element("pre", { tabIndex: 0 }, lesson.edit(key) ?? "")),
+    ...old.map((key) => element("pre", { tabIndex: 0 }, lesson.edit(key).text ?? "")),
     button("Delete these edits", discard),
   );
   document.querySelector("article h1")?.after(fold);

@@ -4,9 +4,12 @@ export type Request =
   | { kind: "start"; files: Omit<typeof RUNTIME, "worker"> }
   | { kind: "call"; name: string; json: string };
 
-/** Something that running code printed or drew. A `status` says how far it has got. */
+/**
+ * Something that running code printed or drew. A `status` says how far it has got, and a `restart`
+ * that it has changed Python for good, so that the next call needs a new one.
+ */
 export interface Output {
-  kind: "text" | "html" | "error" | "note" | "status";
+  kind: "text" | "html" | "error" | "note" | "status" | "restart";
   text: string;
 }
 
@@ -15,4 +18,4 @@ export type Message =
   | { kind: "alarm"; seconds: number; label: string }
   | { kind: "output"; json: string }
   | { kind: "reply"; json: string }
-  | { kind: "failure"; text: string };
+  | { kind: "failure"; how: "crashed" | "memory" | "download"; text: string };

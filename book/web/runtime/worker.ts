@@ -10,6 +10,9 @@ type Files = Extract<Request, { kind: "start" }>["files"];
 const SIGINT = 2;
 /** An alarm repeats until it is set again, since a bare `except` can swallow an interrupt. */
 const REPEAT_MILLISECONDS = 200;
+/** As in the terminal. Past 2 GB, Pyodide garbles its replies. */
+const MAX_BYTES = 2 ** 30;
+const PAGE_BYTES = 2 ** 16;
 const BOOT = `
 from dp_course.hosts.browser.runtime import Page, prepare, serve
 prepare()
@@ -18,6 +21,30 @@ lambda alarm, send, name, json: serve(Page(alarm, send), name, json)
 const send: (message: Message) => void = (message) => postMessage(message);
 let deadline = Infinity;
 let serve: (name: string, json: string) => string;
+
+function fail(how: Extract<Message, { kind: "failure" }>["how"], error: unknown): void {
+  send({ kind: "failure", how, text: String(error).trim().split("\n").at(-1) ?? "" });
+}
+
+/** Pyodide would keep these two failures to itself. The page ends the worker on hearing of one. */
+function watchWebAssembly(): void {
+  const { grow } = WebAssembly.Memory.prototype;
+  WebAssembly.Memory.prototype.grow = function (this: WebAssembly.Memory, pages: number) {
+    try {
+      if (this.buffer.byteLength + pages * PAGE_BYTES > MAX_BYTES) throw new RangeError();
+      return grow.call(this, pages);
+    } catch (error) {
+      fail("memory", error);
+      throw error;
+    }
+  };
+  const { instantiateStreaming } = WebAssembly;
+  WebAssembly.instantiateStreaming = (...args) => {
+    const compiling = instantiateStreaming(...args);
+    compiling.catch((error) => fail("crashed", error));
+    return compiling;
+  };
+}
 
 function setAlarm(seconds: number, label: string): void {
   deadline = performance.now() + 1000 * seconds;
@@ -54,14 +81,17 @@ function downloader(bytes: number): (name: string) => Promise<ReadableStream> {
 }
 
 async function start(files: Files): Promise<void> {
+  watchWebAssembly();
   const download = downloader(files.bytes);
   const whole = async (body: ReadableStream) => new Response(body).arrayBuffer();
   // The interpreter is stored compressed, since a plain file server would send all 10 MB of it.
-  const unzip = (body: ReadableStream) => body.pipeThrough(new DecompressionStream("gzip"));
+  const gunzip = new DecompressionStream("gzip");
+  const unzip = (body: ReadableStream) => body.pipeThrough(gunzip);
   const wasm = download(files.wasm).then(unzip).then(whole);
   const stdlib = download(files.stdlib).then(whole);
   const archives = Promise.all(files.archives.map((name) => download(name).then(whole)));
-  // Pyodide fetches its two files by their usual names, and would wait for ever on a failure.
+  for (const part of [wasm, stdlib, archives]) part.catch((error) => fail("download", error));
+  // Pyodide fetches its two files by their usual names.
   const realFetch = fetch;
   const headers = { "Content-Type": "application/wasm" };
   globalThis.fetch = async (url) =>
@@ -89,6 +119,6 @@ addEventListener("message", async ({ data }: MessageEvent<Request>) => {
     if (data.kind === "start") await start(data.files);
     send({ kind: "reply", json: data.kind === "call" ? serve(data.name, data.json) : "{}" });
   } catch (error) {
-    send({ kind: "failure", text: String(error).trim().split("\n").at(-1) ?? "" });
+    fail("crashed", error);
   }
 });

@@ -1,145 +1,164 @@
-"""Run a cell as a notebook would after a restart, and show what it prints and draws."""
+"""The one runner of a page's cells.
+
+The rule: a run starts from nothing, runs the code above unseen, and then runs the cell. A
+statement above that fails is reported, and the run goes on.
+
+To save time, a runner keeps what the cells above made, and takes back the cells that ran after
+them. Where it cannot be sure of taking one back, it starts from the top.
+"""
 
 import ast
+import builtins
 import io
 import linecache
 import math
+import random
 import sys
-import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import (
     AbstractContextManager,
     ExitStack,
     contextmanager,
+    nullcontext,
     redirect_stderr,
     redirect_stdout,
 )
+from dataclasses import dataclass, field
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
-import dp_course
-from dp_course.grading.experiments import experiment
-from dp_course.grading.session.session import nothing
+import numpy as np
+
+from dp_course.grading.program import UNPARSABLE
+from dp_course.hosts.browser.rollback import Rollback, changes_a_package
 from dp_course.hosts.browser.runtime import Page
-
-SECONDS = 30.0
-EARLIER_SECONDS = 2.0  # for each statement of the cells above
-MAX_CHARACTERS = 20_000
-MAX_PICTURES = 50
+from dp_course.hosts.browser.screen import Screen, describe
 
 
-class Screen(io.TextIOBase):
-    """Sends a cell's output to the page as it comes, up to an amount that a page can bear."""
-
-    def __init__(self, page: Page) -> None:
-        self.page, self.characters, self.pictures = page, 0, 0
-        self.is_on = True  # while it is off nothing is drawn, so a slider costs no frames
-
-    def write(self, text: str) -> int:
-        if self.is_on and self.characters <= MAX_CHARACTERS:
-            self.page.show(kind="text", text=text[: MAX_CHARACTERS - self.characters])
-            self.characters += len(text)
-            if self.characters > MAX_CHARACTERS:
-                self.page.show(kind="note", text="The rest of what it prints is left out.")
-        return len(text)
-
-    def display(self, *values: Any) -> None:
-        for value in values if self.is_on else ():
-            if hasattr(type(value), "_repr_html_") and self.pictures < MAX_PICTURES:
-                self.pictures += 1
-                self.page.show(kind="html", text=value._repr_html_())
-            else:
-                self.write(f"{value!r}\n")
+class Cell(NamedTuple):
+    label: str
+    code: str
 
 
-def run(page: Page, cells: list[tuple[str, str]]) -> None:
-    """Run the last of these (label, code) cells. The others run first, unseen."""
-    *earlier, (label, code) = cells
-    screen, labels = Screen(page), {label for label, _ in cells}
-    with fresh_main() as names:
-        names["display"] = nothing
-        with redirect_stdout(None), redirect_stderr(None):
-            failures = [error for cell in earlier for error in run_unseen(page, *cell, names)]
-        names["display"] = screen.display
+@dataclass
+class Step:
+    """A cell that has run."""
+
+    cell: Cell | None  # None if it ran in part only, so that no later run may build on it
+    rollback: Rollback
+    errors: list[str] = field(default_factory=list)
+
+
+class CellRunner:
+    """`seconds` is the limit for the cell, and `seconds_above` for each statement above it.
+
+    All code runs inside `around(names)`.
+    """
+
+    def __init__(
+        self,
+        seconds: float,
+        seconds_above: float,
+        around: Callable[[dict[str, Any]], AbstractContextManager[object]] = nullcontext,
+    ) -> None:
+        self.seconds, self.seconds_above, self.around = seconds, seconds_above, around
+        self.main = ModuleType("__main__")
+        self.names = vars(self.main)
+        self.empty = Rollback(self.names, [])
+        self.steps: list[Step] = []
+        self.labels: set[str] = set()
+
+    def run(self, page: Page, cells: Sequence[Cell]) -> None:
+        """Run the last cell after the others, and show its output and its last line's value."""
+        *above, cell = cells
+        self.run_above(page, above)
+        failed = next((step for step in self.steps if step.errors), None)
+        if failed and failed.cell:
+            text = f"Code further up failed, in {failed.cell.label}. This ran without it."
+            page.show(kind="note", text=text)
+            page.show(kind="error", text=failed.errors[0])
+        page.show(kind="status", text="Running…")
+        screen = Screen(page)
+        with self.step(page, cell) as (step, statements):
+            last = statements[-1] if statements else None
+            with self.as_main(page, screen, self.seconds), self.around(self.names):
+                if isinstance(last, ast.Expr):
+                    self.execute(cell, statements[:-1])
+                    code = compile(ast.Expression(last.value), cell.label, "eval")
+                    if (value := eval(code, self.names)) is not None:
+                        screen.display(value)
+                else:
+                    self.execute(cell, statements)
+        for error in step.errors:
+            step.cell = None
+            page.show(kind="error", text=error)
+
+    def run_above(self, page: Page, cells: Sequence[Cell]) -> None:
+        """Leave the names as these cells would from a fresh start, and show nothing of them."""
+        while [step.cell for step in self.steps] != list(cells[: len(self.steps)]):
+            if not self.steps.pop().rollback.take_back():
+                self.close()
+        for index in range(len(self.steps), len(cells)):
+            page.show(kind="status", text=f"Running the code above: {index + 1} of {len(cells)}")
+            with self.step(page, cells[index]) as (step, statements):
+                for node in filter(is_needed_below, statements):
+                    with (
+                        self.noting_errors(step),
+                        self.as_main(page, Screen(None), self.seconds_above),
+                        self.around(self.names),
+                    ):
+                        self.execute(cells[index], [node])
+
+    def close(self) -> None:
+        """Forget every cell, and the seeds and options that they set. A later run starts afresh."""
+        self.steps.clear()
+        self.empty.take_back()
+        random.seed()
+        np.random.seed()
+
+    @contextmanager
+    def step(self, page: Page, cell: Cell) -> Iterator[tuple[Step, list[ast.stmt]]]:
+        """Record the running of a cell. Yield the record, and the statements to run."""
+        label, code = cell
+        self.labels.add(label)
+        linecache.cache[label] = len(code), None, code.splitlines(keepends=True), label
+        statements, errors = [], []
         try:
-            with redirect_stdout(screen), redirect_stderr(screen), experiment(names):
-                run_cell(page, label, code, names, screen, SECONDS)
+            statements = ast.parse(code, label).body
+        except UNPARSABLE as error:
+            errors.append(describe(error, self.labels))
+        self.steps.append(step := Step(cell, Rollback(self.names, statements), errors))
+        with self.noting_errors(step):
+            yield step, statements
+        if changes_a_package(self.names, statements):
+            page.show(kind="restart", text="")
+
+    @contextmanager
+    def noting_errors(self, step: Step) -> Iterator[None]:
+        try:
+            yield
         except BaseException as error:
-            page.show(kind="error", text=describe(error, labels))
-            if failures and isinstance(error, NameError | AttributeError):
-                page.show(kind="note", text="It may need code further up, which failed:")
-                page.show(kind="error", text=describe(failures[0], labels))
+            step.errors.append(describe(error, self.labels))
 
-
-def fresh_main() -> AbstractContextManager[dict[str, Any]]:
-    """The names of a new `__main__`, with no kernel for `check`."""
-    vars(dp_course)["check"] = lambda name: print(f"Press the button under {name} to mark it.")
-    return as_main(ModuleType("__main__"))
-
-
-@contextmanager
-def as_main(module: ModuleType) -> Iterator[dict[str, Any]]:
-    """Make this module `__main__` for a while, with no keyboard to read. Yield its names."""
-    with ExitStack() as undo:
-        undo.callback(sys.modules.update, __main__=sys.modules["__main__"])
-        undo.callback(setattr, sys, "stdin", sys.stdin)
-        undo.callback(sys.setrecursionlimit, sys.getrecursionlimit())
-        sys.modules["__main__"], sys.stdin = module, io.StringIO()
-        yield vars(module)
-
-
-def parse(label: str, code: str) -> list[ast.stmt]:
-    linecache.cache[label] = len(code), None, code.splitlines(keepends=True), label
-    return ast.parse(code, label).body
-
-
-@contextmanager
-def time_limit(page: Page, seconds: float) -> Iterator[None]:
-    page.alarm(seconds)
-    try:
-        yield
-    finally:
-        page.alarm(math.inf)
-
-
-def run_unseen(page: Page, label: str, code: str, names: dict[str, Any]) -> Iterator[BaseException]:
-    """Run each statement but the experiments, which define nothing for later. Yield the errors."""
-    try:
-        statements = parse(label, code)
-    except (SyntaxError, ValueError) as error:
-        yield error
-        return
-    for node in statements:
-        if not ast.unparse(node).startswith("with when_ready():"):
+    @contextmanager
+    def as_main(self, page: Page, screen: Screen, seconds: float) -> Iterator[None]:
+        """Give the cells `__main__`, a screen, no keyboard and a time limit."""
+        with ExitStack() as undo, redirect_stdout(screen), redirect_stderr(screen):
+            undo.callback(sys.modules.update, __main__=sys.modules["__main__"])
+            undo.callback(setattr, sys, "stdin", sys.stdin)
+            undo.callback(sys.setrecursionlimit, sys.getrecursionlimit())
+            sys.modules["__main__"], sys.stdin = self.main, io.StringIO()
+            vars(builtins)["display"] = screen.display  # as in IPython
+            page.alarm(seconds)
             try:
-                with time_limit(page, EARLIER_SECONDS), experiment(names):
-                    exec(compile(ast.Module([node], []), label, "exec"), names)
-            except BaseException as error:
-                yield error
+                yield
+            finally:
+                page.alarm(math.inf)
+
+    def execute(self, cell: Cell, statements: list[ast.stmt]) -> None:
+        exec(compile(ast.Module(statements, []), cell.label, "exec"), self.names)
 
 
-def run_cell(
-    page: Page, label: str, code: str, names: dict[str, Any], screen: Screen, seconds: float
-) -> None:
-    """Run the code, and display the value of its last line."""
-    statements = parse(label, code)
-    last = statements.pop() if statements and isinstance(statements[-1], ast.Expr) else None
-    with time_limit(page, seconds):
-        exec(compile(ast.Module(statements, []), label, "exec"), names)
-        if isinstance(last, ast.Expr):
-            value = eval(compile(ast.Expression(last.value), label, "eval"), names)
-            if value is not None:
-                screen.display(value)
-
-
-def describe(error: BaseException, labels: set[str]) -> str:
-    """The traceback, through the cells alone."""
-    report = traceback.TracebackException.from_exception(error)
-    report.__notes__ = []  # Pyodide's advice on installing packages does not hold here
-    frames = [frame for frame in report.stack if frame.filename in labels]
-    lines = traceback.StackSummary.from_list(frames).format()
-    if isinstance(error, KeyboardInterrupt):
-        lines.append("It ran out of time here, and was stopped. Can every loop end?")
-    else:
-        lines += report.format_exception_only()
-    return "".join(lines).replace('  File "', 'In "')[-MAX_CHARACTERS:]
+def is_needed_below(node: ast.stmt) -> bool:
+    """An experiment on an answer defines nothing for later cells."""
+    return not (isinstance(node, ast.With) and ast.unparse(node.items[0]) == "when_ready()")

@@ -1,29 +1,28 @@
-"""What an exercise page asks of Python: to mark its work, to pack it, and to open a file."""
+"""What a page asks of Python about the exercises: to mark an answer, to run it, or to call it."""
 
-import base64
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from dp_course.files import Refused
+from dp_course.grading.experiments import experiment, with_stand_ins
 from dp_course.grading.marking import Marking
-from dp_course.grading.report import as_html
 from dp_course.grading.runner import Reply, read_reply
 from dp_course.grading.session.session import Session
-from dp_course.grading.submission import Submission, read_submission
-from dp_course.grading.submission_files import Entry
-from dp_course.grading.submission_zip import write_zip, zip_name
-from dp_course.hosts.browser.notebooks import as_document, as_notebook, as_work, chapter_of
-from dp_course.hosts.browser.runtime import Page
+from dp_course.grading.submission import Submission
+from dp_course.hosts.browser.cells import Cell, CellRunner
+from dp_course.hosts.browser.notebooks import as_document, filled_slots
+from dp_course.hosts.browser.runtime import NOT_HERE, Page
+from dp_course.hosts.browser.screen import Screen, describe
 from dp_course.hosts.browser.site_course import site_course
-from dp_course.spec.feedback import Mark
+from dp_course.hosts.browser.verdicts import Work, as_verdict, saying_what_is_absent, saying_where
 
-Work = Mapping[str, Mapping[str, str]]  # by chapter, then by slot
 # Added to every limit. A page has only the wall clock, and the shortest limits are 0.1 s.
 ALLOWANCE_SECONDS = 0.2
 # Diagnosis has a budget of time. Charging less here lets it try as much as in the terminal.
@@ -33,7 +32,11 @@ LOST = {
     "crashed": Reply(
         "error", text="Python itself stopped while your code was running.", session_lost=True
     ),
+    "memory": Reply("error", text="It used up all the memory that it may have.", session_lost=True),
 }
+RUN_SECONDS = 30.0
+CALL_SECONDS = 20.0
+SECONDS_ABOVE = 2.0  # for each statement above the cell that is run
 
 
 class BrowserRunner:
@@ -47,6 +50,7 @@ class BrowserRunner:
         self.page, self.lost = page, lost
         self.session = Session(folder, self.alarm)
         self.label, self.calls = "", 0
+        self.absent: set[str] = set()  # packages that the code asked for in vain
 
     def alarm(self, seconds: float) -> None:
         self.page.alarm(seconds + ALLOWANCE_SECONDS, self.label)
@@ -62,12 +66,13 @@ class BrowserRunner:
             return LOST[self.lost[self.label]]
         request = json.dumps({"action": action, "seconds": seconds, **arguments})
         reply = read_reply(self.session.serve(request)) or LOST["crashed"]
+        self.absent.update(re.findall(rf"(\w+) {NOT_HERE}", reply.text))
         return replace(reply, seconds=reply.seconds / SLOWDOWN)
 
 
 @contextmanager
 def browser_runner(page: Page, lost: Mapping[str, str]) -> Iterator[BrowserRunner]:
-    """A session sets the environment for answers. Cells that are run afterwards do not get it."""
+    """What an answer sets in the environment does not outlast its check."""
     environment = dict(os.environ)
     with TemporaryDirectory() as folder:
         runner = BrowserRunner(page, Path(folder), lost)
@@ -79,55 +84,46 @@ def browser_runner(page: Page, lost: Mapping[str, str]) -> Iterator[BrowserRunne
             os.environ.update(environment)
 
 
-def as_verdict(name: str, mark: Mark) -> dict[str, Any]:
-    """A mark as the page takes it."""
-    html = as_html(name, mark)
-    return {"status": mark.status, "score": mark.score, "mistake": mark.mistake, "html": html}
-
-
 def check(page: Page, name: str, work: Work, lost: Mapping[str, str]) -> dict[str, Any]:
-    """Mark one exercise in the notebooks that `pack` would hand in."""
-    chapters = [
-        key
-        for key in site_course().chapters
-        if key in work or key == site_course().chapter_of(name)
-    ]
+    """Mark one exercise in the notebooks that the page would hand in."""
+    course = site_course()
+    exercise, chapter = course.exercises[name], course.chapter_of(name)
+    chapters = [key for key in course.chapters if key in work or key == chapter]
     submission = Submission([as_document(key, work.get(key, {})) for key in chapters])
     with browser_runner(page, lost) as runner:
-        return as_verdict(
-            name, Marking(site_course(), submission, runner).mark(site_course().exercises[name])
-        )
+        marking = Marking(course, submission, runner)
+        mark = saying_where(name, chapter, marking.mark(exercise))
+        mark = saying_what_is_absent(mark, runner.absent)
+        return as_verdict(name, mark, marking.plans(exercise), work)
 
 
-def pack(page: Page, learner: str, work: Work) -> dict[str, str]:
-    """The zip to hand in: its name, and its bytes in base 64."""
-    files = []
-    for chapter in site_course().chapters:
-        data = as_notebook(chapter, work.get(chapter, {}))
-        files.append(Entry(f"exercises/{chapter}.ipynb", len(data), data.__bytes__))
-    with TemporaryDirectory() as folder:
-        path = Path(folder, zip_name(learner))
-        write_zip(path, learner, files)
-        if problems := read_submission(path).problems:
-            raise Refused(" ".join(problems))
-        return {"name": path.name, "data": base64.b64encode(path.read_bytes()).decode()}
+def code_cells(chapter: str, work: Mapping[str, str]) -> dict[str, Cell]:
+    """The cells that a page can run, in the notebook's order, by slot."""
+    return {
+        slot.key: Cell(slot.label, text)
+        for slot, text in filled_slots(chapter, work).items()
+        if slot.kind != "fixed" and slot.cell_type == "code"
+    }
 
 
-def unpack(page: Page, name: str, data: str) -> dict[str, Any]:
-    """The work in a zip or a notebook, and notes on what was left out. Nothing in it is run."""
-    with TemporaryDirectory() as folder:
-        path = Path(folder, Path(name).name)
-        path.write_bytes(base64.b64decode(data))
-        submission = read_submission(path)
-    work: dict[str, dict[str, str]] = {}
-    notes = list(submission.problems)
-    # As in marking, a notebook that keeps the course's name comes before its copies.
-    for document in sorted(submission.documents, key=lambda each: each.path.stem != each.chapter):
-        chapter = None if document.path.suffix.lower() == ".py" else chapter_of(document)
-        if not chapter:
-            notes.append(f"{document.name} was left out: it is not a notebook of exercises.")
-        elif (found := as_work(chapter, document)) and work.setdefault(chapter, found) != found:
-            notes.append(f"{document.name} was left out: another file has that chapter.")
-    if not work:
-        raise Refused(" ".join(notes) or f"{name} holds no answers yet.")
-    return {"learner": submission.learner, "work": work, "notes": notes}
+def run(page: Page, chapter: str, work: Mapping[str, str], slot: str) -> None:
+    """Run the code in a slot. Nothing is kept, so that a check has all the memory."""
+    cells = code_cells(chapter, work)
+    with closing(CellRunner(RUN_SECONDS, SECONDS_ABOVE, experiment)) as runner:
+        runner.run(page, list(cells.values())[: list(cells).index(slot) + 1])
+
+
+def call(page: Page, chapter: str, work: Mapping[str, str], name: str, arguments: list[Any]) -> Any:
+    """Run a chapter's code unseen, and return what its function `name` makes of the arguments."""
+    with closing(CellRunner(RUN_SECONDS, SECONDS_ABOVE, experiment)) as runner:
+        runner.run_above(page, list(code_cells(chapter, work).values()))
+        if not callable(function := runner.names.get(name)):
+            errors = [error for step in runner.steps for error in step.errors]
+            raise Refused("\n".join([f"Your answer does not define {name}.", *errors]))
+        try:
+            with runner.as_main(page, Screen(None), CALL_SECONDS), with_stand_ins(runner.names):
+                return function(*arguments)
+        except NotImplementedError:
+            raise Refused(f"Your {name}, or a function that it calls, is still blank.") from None
+        except BaseException as error:
+            raise Refused(describe(error, runner.labels)) from None

@@ -11,11 +11,13 @@ from importlib import import_module
 from types import FrameType, SimpleNamespace
 from typing import Any
 
+import dp_course
 from dp_course.files import Refused
 from dp_course.grading.session.session import BRIEF_SECONDS
 from dp_course.hosts.worker import is_importing
 
 ABSENT = {"IPython", "ipywidgets", "matplotlib", "numba", "pandas", "scipy"}
+NOT_HERE = "is not available in the browser"
 
 
 @dataclass(frozen=True)
@@ -48,13 +50,14 @@ class AbsentPackages:
 
     def find_spec(self, name: str, *_: object) -> None:
         if name in ABSENT:
-            why = f"{name} is not available in the browser. Use NumPy and lesson_lib's views."
+            why = f"{name} {NOT_HERE}. Use NumPy and lesson_lib's views."
             raise ModuleNotFoundError(why, name=name)
 
 
 def prepare() -> None:
     """Call this once, as the worker starts."""
     os.environ["TQDM_DISABLE"] = "1"
+    vars(dp_course)["check"] = lambda name: print(f"Press the button under {name} to mark it.")
     sys.meta_path.insert(0, AbsentPackages())
     # Gymnasium imports multiprocessing, which reads these two names as it loads.
     stand_in: Any = SimpleNamespace(SemLock=SimpleNamespace(SEM_VALUE_MAX=1), sem_unlink=None)

@@ -1,15 +1,12 @@
 """Run the learner's answer to an exercise on the painted world, and compare it with the truth."""
 
 from collections.abc import Mapping
-from contextlib import redirect_stderr, redirect_stdout
 from typing import Any
 
 import numpy as np
 
 from dp_course.files import Refused
-from dp_course.grading.experiments import with_stand_ins
-from dp_course.hosts.browser import cells
-from dp_course.hosts.browser.notebooks import as_document
+from dp_course.hosts.browser import exercises
 from dp_course.hosts.browser.playground.boards import Json, board, number
 from dp_course.hosts.browser.playground.values import Values, optimum, policy_values
 from dp_course.hosts.browser.playground.world import Floats, World
@@ -18,7 +15,6 @@ from lesson_lib.bellman import action_values
 from lesson_lib.solver.report_format import counted
 
 CHAPTERS = {"value_iteration": "04_value_iteration", "policy_iteration": "03_policy_iteration"}
-SECONDS = 20.0
 THETA = 1e-6
 LEAST_TOLERANCE = 0.005  # half of the last digit that the page shows
 
@@ -36,26 +32,9 @@ def run(page: Page, world: World, name: str, work: Mapping[str, Mapping[str, str
         raise Refused("Some cells have no finite value, so there is nothing to compare with.")
     if name == "policy_iteration" and world.gamma == 1:
         raise Refused("That exercise is for γ below 1. Lower γ, and run it again.")
-    code = [(cell.place, cell.text) for cell in as_document(chapter, work[chapter]).cells]
     arguments = [table(world), float(world.gamma), *([THETA] if name == "value_iteration" else [])]
-    return compare(world, name, *read_result(call(page, name, code, arguments), len(world.cells)))
-
-
-def call(page: Page, name: str, code: list[tuple[str, str]], arguments: list[Any]) -> Any:
-    """Run the chapter's cells unseen, and then the function."""
-    labels = {label for label, _ in code}
-    with cells.fresh_main() as names, redirect_stdout(None), redirect_stderr(None):
-        failures = {label: list(cells.run_unseen(page, label, text, names)) for label, text in code}
-        if not callable(names.get(name)):
-            errors = [cells.describe(error, labels) for error in failures.get(name, [])]
-            raise Refused("\n".join([f"Your answer does not define {name}.", *errors]))
-        try:
-            with with_stand_ins(names), cells.time_limit(page, SECONDS):
-                return names[name](*arguments)
-        except NotImplementedError:
-            raise Refused(f"Your {name}, or a function that it calls, is still blank.") from None
-        except BaseException as error:
-            raise Refused(cells.describe(error, labels)) from None
+    result = exercises.call(page, chapter, work[chapter], name, arguments)
+    return compare(world, name, *read_result(result, len(world.cells)))
 
 
 def read_result(result: Any, n_states: int) -> tuple[Floats, Floats]:
