@@ -16,12 +16,14 @@ GRADEBOOK = "Student,ID,Section,DP (8)\nPoints Possible,,,26\n" + "".join(
 )
 
 
-def mark_by_reading(monkeypatch):
+def mark_by_reading(monkeypatch, faulty=()):
+    """The checks of the `faulty` exercises fail every answer."""
+
     def verdicts(course, submission, *_):
         code = "\n".join(each.code for each in submission.documents)
         return {
             name: Mark("passed", most, most, ())
-            if f"{name} = True" in code
+            if f"{name} = True" in code and name not in faulty
             else Mark("failed" if name in code else "not_attempted", 0, most, ())
             for name, most in course.points.items()
         }

@@ -45,6 +45,7 @@ class Term:
     def __init__(self, layout, seed, run):
         self.layout, self.random, self.run = layout, Random(seed), run
         self.points, self.extensions, self.overrides = dict(POINTS), {}, {}
+        self.faulty = []  # the exercise whose check is wrong, until a regrade
         self.uploads = []  # (days late, work), as the learners sent them
         self.kept = {}  # the work that the results were given, by its number there
         self.timed = set()  # the numbers whose time is in the adjustments
@@ -137,6 +138,7 @@ class Term:
         command = f"update out {path}"
         if not self.kept or self.random.random() < 0.4:
             self.points[self.random.choice(list(POINTS))] = self.random.randint(5, 12)
+            self.faulty[:] = self.random.sample(list(POINTS), self.random.randint(0, 1))
             command = f"grade {path} --out out --assignment hw.toml"
         self.write_decisions()
         exports = {"canvas": "--canvas c.csv --penalty-by dp-course", "moodle": "--moodle m.csv"}
@@ -147,11 +149,11 @@ class Term:
         return said
 
     def expected(self):
-        totals = {}
+        totals, points = {}, self.points | dict.fromkeys(self.faulty, 0)
         for learner in {work.learner for work in self.kept.values() if not work.withdrawn}:
             own = [work for work in self.kept.values() if work.learner == learner]
             decisions = self.extensions.get(learner, 0), self.overrides.get(learner)
-            totals[learner] = reference(own, self.points, *decisions)
+            totals[learner] = reference(own, points, *decisions)
         return totals
 
 
@@ -168,8 +170,8 @@ def learner_of(row):
     "seed", [*range(3), *(pytest.param(n, marks=pytest.mark.thorough) for n in range(3, 60))]
 )
 def test_every_history_gives_the_reference_totals(layout, seed, run, monkeypatch):
-    instructor.mark_by_reading(monkeypatch)
     term, before = Term(layout, seed, run), {}
+    instructor.mark_by_reading(monkeypatch, term.faulty)
     for _ in range(STEPS):
         said, expected = term.step(), term.expected()
         rows = [row for row in instructor.rows() if not re.match("super|withdrawn", row["status"])]
