@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from dp_course.classroom.work import keep, read_work
 from dp_course.files import Refused
 
 
-def enter(ledger: Ledger, handin: HandIn, folder: Path, came: Came) -> Entry:
+def enter(ledger: Ledger, handin: HandIn, folder: Path, came: Came, is_first: bool) -> Entry:
     """The entry for this learner's code: a new one, unless the ledger has it."""
     work, person, entries = read_work(handin), ledger.roster.person, ledger.entries.values()
     digests = [work.digest] if all(e.work for e in entries) else [work.digest, old_digest(handin)]
@@ -22,7 +23,8 @@ def enter(ledger: Ledger, handin: HandIn, folder: Path, came: Came) -> Entry:
     if not (entry := min(same, key=lambda each: each.work, default=None)):
         page = page_for(handin.owner, [each.page for each in entries])
         number, came = max(ledger.entries, default=0) + 1, "late" if handin.late else came
-        entry = Entry(number, handin.owner, page, handin.files, [*handin.parts], came, ledger.seed)
+        entry = Entry(number, handin.owner, page, handin.files, list(handin.parts), came)
+        entry = replace(entry, seed=ledger.seed, is_first=is_first)
     if not (folder / entry.work).is_file():
         keep(work, folder / (name := f"work/{Path(entry.page).stem}-{work.digest[:8]}.zip"))
         facts = {"source": handin.source, "digest": work.digest, "problems": work.problems}

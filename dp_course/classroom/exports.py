@@ -159,8 +159,9 @@ def read_moodle(path: Path, column: str = "") -> Export:
 
 
 def read_grades(folder: Path) -> list[dict[str, str]]:
-    rows, _ = read_table(folder / GRADES, lambda rows: "feedback" in rows[0], "a table of grades")
-    return [dict(zip(rows[0], row, strict=True)) for row in rows[1:]]
+    what = "the table that dp-course wrote. Change its header back, or rename it"
+    rows, _ = read_table(folder / GRADES, lambda rows: "feedback" in map(str.strip, rows[0]), what)
+    return [dict(zip(map(str.strip, rows[0]), map(str.strip, r), strict=True)) for r in rows[1:]]
 
 
 def read_score(cell: str) -> float | None:

@@ -67,7 +67,9 @@ def grade(request: Request) -> str:
         new, notes = sorted(given.keys() - known), list(read_worksheet(ledger, given))
         lacking = [e.owner.name for e in ledger.entries.values() if not (draft / e.work).is_file()]
         if regrade and lacking:
-            notes.append(f"Recorded marks stand, for want of the work of: {'; '.join(lacking)}")
+            notes.append(
+                f"These keep recorded marks, as their work is absent: {'; '.join(lacking)}"
+            )
         notes += give_time(ledger, given, new, request.handed_in) if request.handed_in else []
         results = totals(ledger, adjustments)
         changed = list(changes(ledger, results, new)) or ["No total has changed."]
@@ -143,11 +145,13 @@ def add_work(ledger: Ledger, request: Request, draft: Path, scratch: Path) -> di
     if not handins:
         raise Refused(f"There are no submissions in {path}.")
     given: dict[int, HandIn] = {}
+    listed = {roster.person(learner) for learner, _ in ledger.totals}
     for handin in handins:
         if any(out.is_relative_to(part) for part in handin.parts.values()):
             raise Refused(f"{out} is inside a learner's work. Give --out a folder outside it.")
         handin.source = str(source if source in handin.parts.values() else source / handin.files)
-        entry = enter(ledger, handin, draft, "unknown" if owners else "assumed")
+        is_first = roster.person(handin.owner) not in listed
+        entry = enter(ledger, handin, draft, "unknown" if owners else "assumed", is_first)
         if (first := given.setdefault(entry.number, handin)) is not handin and not entry.owner.id:
             notes.append(f"{handin.files} has the name and code of {first.files}: they are one.")
     notes += [] if roster.platform == "canvas" else canvas_notes(handins)

@@ -43,6 +43,7 @@ class Entry:
     feedback: Mapping[str, str] = field(default_factory=dict)  # on each answer, in HTML
     cause: str = ""  # why any mark is missing
     lacks: Sequence[str] = ()  # the exercises of which it has not even a blank
+    is_first: bool = True  # false if its learner had a row before, perhaps for a total alone
     takes: Sequence[str] = ()  # those of its learner's adjustments that format 2 applied to it
 
     @property

@@ -12,7 +12,7 @@ from dp_course.spec.course import Course
 def wrong_assignment(course: Course, results: Sequence[Result]) -> tuple[str, bool]:
     """Any sign that the class was not set these exercises, and whether to hold back its grades.
 
-    Learners are given an assignment file, so an exercise of that which nobody holds is a true 0.
+    Learners are given an assignment file. So if nobody holds one of its exercises, 0 is right.
     """
     work = [each for each in results if each.counts and each.entry.number and not each.entry.cause]
     tried = [set(map(course.chapter_of, each.attempted)) for each in work if each.attempted]
@@ -71,12 +71,12 @@ def changes(ledger: Ledger, results: Sequence[Result], new: Collection[int]) -> 
     for result in results:
         total, remarks = result.cells["total"], "; ".join(result.remarks)
         now = f"{total or 'no total'}{f' ({remarks})' if remarks else ''}."
-        had = before.pop(ledger.roster.person(result.learner), None) if result.counts else None
-        if result.entry.number in new:
+        person, is_new = ledger.roster.person(result.learner), result.entry.number in new
+        if is_new:
             yield f"Added submission {result.entry.number}, of {result.label}: {now}"
-        elif result.counts and not had:
-            yield f"{result.label} had no total, and now has {now}"
-        if had and had[1] != total:
-            yield f"{result.label} had {had[1] or 'no total'}, and now has {now}"
+        if result.counts and (person in before or not is_new):
+            _, had = before.pop(person, ("", ""))
+            if had != total:
+                yield f"{result.label} had {had or 'no total'}, and now has {now}"
     for name, total in before.values():
         yield f"{name} had {total or 'no total'}, and now has no submission that counts."

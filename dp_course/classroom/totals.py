@@ -38,7 +38,7 @@ def totals(ledger: Ledger, adjustments: Adjustments) -> list[Result]:
         for row in rows:
             is_beaten = row is not (best := max(rows, key=merit)) and row.counts
             results.append(replace(row, superseded_by=best.entry) if is_beaten else row)
-    return sorted(results, key=lambda each: name_key(each.entry.owner.name))
+    return sorted(results, key=lambda each: name_key(each.label))
 
 
 def merit(row: Result) -> tuple[bool, float, bool, float]:
@@ -96,7 +96,7 @@ def decide(
     table = tables.get(learner, {})
     live = [each for each in own if not tables.get(each.number, {}).get("withdrawn")]
     takers = dict.fromkeys(table, live)
-    if live != own[:1]:  # a time or an override may have been written for any of them
+    if live != own[:1] or not all(each.is_first for each in live):  # it may be for other work
         old = live if all(each.takes for each in live) else []
         takers |= {k: [each for each in old if k in each.takes] for k in table if k in OF_THE_WORK}
     doubts = " and ".join(f"`{key}`" for key in table if not takers[key])

@@ -111,6 +111,16 @@ def test_a_decision_is_not_applied_to_later_work(add, line, total, graded, run):
     assert totals()["bo"] == total
 
 
+def test_a_total_for_handing_in_nothing_is_not_applied_to_work_that_comes(graded, run):
+    adjust('["Cy Orr"]\ntotal = 0')
+    assert "Orr, Cy had no total, and now has 0" in run(f"update out {CANVAS}")
+    write({"Cy Orr.py": code(3)})
+    assert "needs a decision" in run(f"update out 'Cy Orr.py' --handed-in {when(1)}")
+    assert totals()["Cy Orr"] == ""
+    adjust("")
+    assert "Orr, Cy had no total, and now has 23.4" in run("update out")
+
+
 def test_the_same_code_sent_again_keeps_its_time(graded, run):
     write({"late/ada.py": code(2)})
     assert "keeps its time" in run(f"update out late --handed-in {when(5)}")
@@ -204,7 +214,7 @@ def test_a_resit_needs_a_folder_of_its_own(add, graded, run):
     ("old", "new", "cause"),
     [
         ("bo,10,0,0,10,", "bo,10,0,0,13.5,", "total for bo was changed from '10' to '13.5'"),
-        ("bo,10,0,", "bo,10,3.5,", "give them `points.greedy_policy`"),
+        ("bo,10,0,", "bo, 10.00, 3.5,", "give them `points.greedy_policy`"),
         ("bo,", "cy,,,,7\nbo,", "total for cy was changed from '' to '7'"),
         ("submission\n", "submission,remark\n,,,,,,,,,,,,,,see me\n", "to 'see me'"),
     ],

@@ -304,7 +304,7 @@ def test_released_results_open_whole_and_accept_work(released, marked):
     run(f"update results late {released}", "results")
     assert marked == ["sam1"]
     kept = [{key: row[key] for key in before[0]} for row in rows("results")]
-    assert [row for row in kept if row["student"] != "sam1"] == before
+    assert len(kept) == len(before) + 1 and all(row in kept for row in before)
     assert [row[-1] for row in table(Path("results/canvas.csv"))[3:]] == ["11.36", "0.00", "11.36"]
     section = old_page[old_page.index("<section") : old_page.index("</section>")]
     assert section in page("results/feedback/sampleal-12.html")
@@ -314,10 +314,10 @@ def test_released_results_open_whole_and_accept_work(released, marked):
 
 
 def test_released_zips_earn_the_same_and_are_not_added_twice(released):
-    before = [(row["student"], row["total"]) for row in rows("results")]
+    before = sorted((row["student"], row["total"]) for row in rows("results"))
     for command in ("update results in", "grade --out results --exercises evaluate_policy"):
         run(f"{command} {released}", "results")
-        assert [(row["student"], row["total"]) for row in rows("results")] == before
+        assert sorted((row["student"], row["total"]) for row in rows("results")) == before
 
 
 def test_a_regrade_of_format_1_keeps_the_marks_of_work_that_it_is_not_given(released, capsys):
@@ -327,7 +327,7 @@ def test_a_regrade_of_format_1_keeps_the_marks_of_work_that_it_is_not_given(rele
     totals = run("grade in/zoe.zip --out results --assignment hw.toml", "results")
     assert totals == before | {"Zoë Example": "5"} and len(rows("results")) == 3
     assert (
-        "Recorded marks stand, for want of the work of: =cut; sampleal\n" in capsys.readouterr().out
+        "keep recorded marks, as their work is absent: =cut; sampleal\n" in capsys.readouterr().out
     )
 
 
@@ -366,7 +366,7 @@ def test_a_regrade_of_format_2_marks_what_it_is_given_and_keeps_the_rest(format_
     }
     assert expected.items() < totals.items()
     said = capsys.readouterr().out
-    assert "for want of the work of: Bo Li; Cy Orr; Di Fox; Ed Wu" in said
+    assert "their work is absent: Bo Li; Cy Orr; Di Fox; Ed Wu" in said
     assert "Cy Orr had 8, and now has 16" in said and "Bo Li had 10.8, and now has 19.8" in said
     write({"hw.toml": Path("hw.toml").read_text().replace("[late]", "farm_return = 1\n[late]")})
     assert run("update results --assignment hw.toml", "results")["Cy Orr"] == ""
