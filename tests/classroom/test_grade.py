@@ -159,7 +159,7 @@ def test_chapters(options, numbers):
         ("gradescope --exercises nothing", "there is no exercise 'nothing'"),
         ("gradescope --seed x", "whole number, 0 or more"),
         ("grade . --out results --jobs 0", "whole number, 1 or more"),
-        ("check nowhere", "there is no file or folder"),
+        ("update nowhere", "there is no file or folder"),
         ("submit . --name ...", "give your name"),
     ],
 )
