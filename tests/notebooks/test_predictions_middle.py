@@ -117,6 +117,11 @@ def test_the_start_of_the_cliff_stalls_before_it_has_a_route():
     assert accepted(3, "only about the start") == "One that never reaches the goal"
 
 
+def test_the_opening_question_of_chapter_4():
+    services_worn = [lookaheads(v)[1].argmax() for v in sweeps([0, 0], 30)]
+    assert services_worn == [0] * 6 + [1] * 25 and says(4, "$v_6$ lies ahead, so with seven days")
+
+
 def test_the_second_sweep():
     assert float(accepted(4, "second sweep")) == pytest.approx(sweeps([0, 0], 2)[2, 0])
 
@@ -169,7 +174,7 @@ def test_each_band_holds_the_values_for_which_its_policy_is_greedy(marks):
 
 
 def test_the_slice_is_one_that_sweeps_never_leave(marks):
-    assert says(4, "up to 65") and lookaheads([70, 65.1])[0].max() > 70
+    assert says(4, "is at most 65") and lookaheads([70, 65.1])[0].max() > 70
     run_until(4, "bent_line")["bent_line"](400)
     *straight, bent = take(marks, "line", "blue")
     for v, height in bent:
