@@ -23,7 +23,7 @@ def greedy_regions(plane: Plane | None = None) -> Plane:
     No episode ends, so adding a number to both values changes no choice: the bands are diagonal.
     """
     if plane is None:
-        plane = value_polytope((-2, 82), (-2, 37), names=False, width=680)
+        plane = value_polytope((-2, 82), (-2, 37), names=False, width=640)
         plane.label((70, 30), "v_*", side="ne", bold=True)
         for name, colour, place in BANDS:
             plane.label(place, name.replace(" ", "\n", 1), colour=colour, bold=True)
