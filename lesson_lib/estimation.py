@@ -17,7 +17,7 @@ def estimated_model(table: Any, n: int, rng: np.random.Generator) -> MDP:
     mdp = MDP.from_table(table)  # this checks it: frequencies sum to 1 even if the table is faulty
 
     def observed(outcomes: Any) -> list[tuple[Any, ...]]:
-        chances = np.array([outcome[0] for outcome in outcomes], dtype=float)
+        chances = np.array([outcome[0] for outcome in outcomes], dtype=float).clip(min=0)
         counts = rng.multinomial(n, chances / chances.sum())
         return [(count / n, *outcome[1:]) for count, outcome in zip(counts, outcomes, strict=True)]
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from lesson_lib._internal.arguments import as_count, as_floats
-from lesson_lib._internal.parsing.validation import SUM_TOLERANCE
+from lesson_lib._internal.parsing.validation import ROUNDING, SUM_TOLERANCE
 from lesson_lib._internal.storage import check_size
 from lesson_lib.errors import ModelError
 from lesson_lib.mdp import MDP
@@ -32,7 +32,7 @@ def inventory(
     """
     n = as_count(capacity, "capacity") + 1
     chances = as_floats(demand, "demand")
-    if chances.ndim != 1 or not (abs(chances.sum() - 1) <= SUM_TOLERANCE and chances.min() >= 0):
+    if chances.ndim != 1 or not abs(chances.sum() - 1) <= SUM_TOLERANCE or min(chances) < -ROUNDING:
         raise ModelError("demand must list the chances of 0, 1, 2... units, which sum to 1.")
     check_size(n, n, n * n * len(chances) // 2)
 

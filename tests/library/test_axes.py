@@ -71,7 +71,7 @@ def test_every_layout_gives_the_same_model(layout, axes, S, A):
 @pytest.mark.parametrize(("layout", "axes"), LAYOUTS.values(), ids=LAYOUTS)
 def test_every_layout_names_the_same_fault(layout, axes):
     P, R3, _ = random_arrays(4, 3)
-    R3[2, 1, 0] = np.inf
+    R3[2, 1, P[2, 1].argmax()] = np.inf
     with pytest.raises(ModelError, match="state 2, action 1 has a reward"):
         MDP.from_arrays(layout(P), layout(R3), axes=axes)
     P[3, 1] /= 2

@@ -44,6 +44,11 @@ def test_states_keep_the_actions_that_they_offer():
     assert estimate.R[0, 1] == 2
 
 
+def test_what_rounding_left_below_zero_is_never_drawn():
+    table = [[[(0.9, 0, 1), (1 - 0.9 - 0.1, 0, 99), (0.1, None, 1)]]]
+    assert estimated_model(table, 10, np.random.default_rng(0)).R.item() == pytest.approx(1)
+
+
 def test_no_data_is_refused():
     with pytest.raises(ValueError, match="n must be"):
         estimated_model(COIN, 0, np.random.default_rng(0))

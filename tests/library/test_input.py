@@ -86,6 +86,17 @@ def test_forbidden_rows_are_not_read():
             assert result.values == pytest.approx(expected.values, abs=2e-6)
 
 
+@pytest.mark.parametrize("form", [np.array, lambda array: sparse.csr_array(array[:, 0])])
+def test_the_reward_of_an_impossible_move_is_not_read(form):
+    swap, rewards = np.array([[[0, 1]], [[1, 0]]]), np.array([[[-np.inf, 2]], [[3, np.nan]]])
+    assert MDP.from_arrays(form(swap), form(rewards)).R.tolist() == [[2], [3]]
+
+
+def test_a_demand_that_rounding_left_below_zero():
+    rounded, exact = (envs.inventory(demand=(0.9, 0.1, last)) for last in (1 - 0.9 - 0.1, 0))
+    assert np.array_equal(rounded.R, exact.R)
+
+
 @pytest.mark.parametrize("transitions", [P, sparse.csr_array(FLAT)])
 def test_the_other_forms_of_reward(transitions):
     by_state = MDP.from_arrays(transitions, [1, 2, 3])

@@ -24,10 +24,8 @@ from lesson_lib._internal.storage import (
     Floats,
     Integers,
     Matrix,
-    empty_rows,
     entries,
     row_lengths,
-    row_sums,
     suits_dense,
 )
 
@@ -50,8 +48,7 @@ def read_arrays(P: Any, R: Any, allowed: Any, axes: str | None) -> Parsed:
         R, attributes["outcomes"] = _transition_rewards(R, P, allowed)
     else:
         R = R.astype(float, order="C")
-        if not allowed.all():
-            R[~allowed] = 0
+        R[~allowed] = 0
         validation.check_rewards(np.isfinite(R), place_of_row(allowed.shape[1]))
     ends = np.zeros(allowed.shape)
     attributes["has_endings"] = len(end_at_terminals(P, R, allowed, ends)) > 0
@@ -79,8 +76,8 @@ def _from_dense(given: Any, allowed: Flags) -> tuple[Matrix, Integers]:
         kind = np.float32 if given.dtype == np.float32 else float  # SciPy has no float16
         return _from_sparse(csr_array(given.reshape(shape), dtype=kind), allowed)
     P = given.astype(float, order="C").reshape(shape)
-    empty_rows(P, np.flatnonzero(~allowed))
-    P /= _totals(P, allowed, given.dtype)[:, None]
+    P[~allowed.ravel()] = 0
+    P /= _totals(P, P.min(), allowed, given.dtype)[:, None]
     return P, lengths
 
 
@@ -89,10 +86,10 @@ def _from_sparse(given: Matrix, allowed: Flags) -> tuple[Matrix, Integers]:
     (S, A), lengths = allowed.shape, row_lengths(given)
     check_row_starts(lengths, "P", A)
     # Drop what must not count: forbidden rows, and zeros that would lengthen a float32 row.
-    forbidden = (~allowed.ravel()).nonzero()[0]
+    forbidden = ~allowed.ravel()
     if lengths[forbidden].any() or (given.dtype == np.float32 and not given.data.all()):
         given = given.copy()
-        empty_rows(given, forbidden)
+        given.data[forbidden.repeat(lengths)] = 0
         given.eliminate_zeros()
         lengths = row_lengths(given)
     # Read as unsigned, a negative index is huge, so one pass tests both ends.
@@ -102,39 +99,34 @@ def _from_sparse(given: Matrix, allowed: Flags) -> tuple[Matrix, Integers]:
         fault = f"leads to {{}}, but states are numbered 0 to {S - 1}."
         validation.require(known, lambda i: place(row[i]), fault, successor)
     P = csr_array(given)  # a new matrix, which shares the given arrays until they are replaced
-    total = _totals(P, allowed, given.dtype)
-    if suits_dense(P.shape, len(P.data)):
-        P.data = P.data.astype(float, copy=False)
-        dense = P.toarray()
-        dense /= total[:, None]
-        return dense, lengths
+    lowest = real_numbers(P.data, "P").min(initial=1)
+    total = _totals(P, lowest, allowed, given.dtype)
     if (total == 1).all():
         P.data = P.data.astype(float)
     else:
         divisors = total.repeat(lengths)
         P.data = np.divide(P.data, divisors, out=divisors)
+    if suits_dense(P.shape, len(P.data)):
+        return P.toarray(), lengths
     P.indices, P.indptr = P.indices.astype(np.int32), P.indptr.astype(np.int32)
     P.sum_duplicates()
-    if P.data.min() == 0:
+    if lowest <= 0:
         P.eliminate_zeros()
     return P, lengths
 
 
-def _totals(P: Matrix, allowed: Flags, kind: np.dtype) -> Floats:
+def _totals(P: Matrix, lowest: float, allowed: Flags, kind: np.dtype) -> Floats:
     """Check that each allowed row is a distribution. Return their sums, and 1 for the others.
 
-    What rounding has left below 0 becomes 0: in place if P is dense, and else in a new `P.data`.
+    `lowest` is the least entry. What rounding has left below 0 becomes 0: in place if P is dense,
+    and else in a new `P.data`.
     """
-    dense, single, place = (
-        isinstance(P, np.ndarray),
-        kind == np.float32,
-        place_of_row(allowed.shape[1]),
-    )
-    lowest = (P if dense else real_numbers(P.data, "P")).min(initial=0)
+    dense, single = isinstance(P, np.ndarray), kind == np.float32
+    place = place_of_row(allowed.shape[1])
     with np.errstate(invalid="ignore", over="ignore"):
         # A sparse product is several times quicker than a sparse sum.
         total = P.sum(axis=1) if dense else (P @ np.ones(P.shape[1])).astype(float, copy=False)
-    if not 0 <= lowest <= total.max() < np.inf:
+    if not (lowest >= 0 and total.max() < np.inf):
         row, _, p = entries(P)
         rounding = 2 * EPS_32 if single else validation.ROUNDING
         validation.check_probabilities(p, lambda i: place(row[i]), rounding)
@@ -143,7 +135,7 @@ def _totals(P: Matrix, allowed: Flags, kind: np.dtype) -> Floats:
             P[P < 0] = 0
         else:
             P.data = P.data.clip(min=0)
-        return _totals(P, allowed, kind)
+        return _totals(P, 0, allowed, kind)
     tolerance: Any = validation.SUM_TOLERANCE
     if single:  # normalising a long row in float32 loses a few more digits
         tolerance = np.maximum(tolerance, 2 * EPS_32 * np.sqrt(row_lengths(P)))
@@ -153,18 +145,19 @@ def _totals(P: Matrix, allowed: Flags, kind: np.dtype) -> Floats:
 
 
 def _transition_rewards(R: Any, P: Matrix, allowed: Flags) -> tuple[Floats, TransitionOutcomes]:
-    """r(s, a), and the reward of each of P's entries, from `R[s, a, s']` or its sparse form."""
+    """r(s, a), and the reward of each of P's entries, from `R[s, a, s']` or its sparse form.
+
+    The reward of a transition that cannot happen is not read, so it may be NaN or infinite.
+    """
     A = allowed.shape[1]
     row, successor, p = entries(P)
     if is_sparse(R):
         check_row_starts(row_lengths(R), "R", A)
         R = csr_array(R).copy()  # indexing may reorder it
         R.data = real_numbers(R.data, "R").astype(float, copy=False)
-        not_finite = row_sums(entries(R)[0], ~np.isfinite(R.data), allowed.shape) > 0
         reward = R[row, successor]
     else:
-        not_finite = ~np.isfinite(R).all(axis=2)
         reward = R[row // A, row % A, successor].astype(float, copy=False)
-    validation.check_rewards(~(not_finite & allowed), place_of_row(A))
+    validation.check_rewards(np.isfinite(reward), lambda i: place_of_row(A)(row[i]))
     outcomes = TransitionOutcomes(np.searchsorted(row, np.arange(allowed.size)), reward)
     return expected_rewards(row, p, reward, allowed.shape), outcomes

@@ -101,9 +101,9 @@ def _sizes(P: Any, order: str) -> tuple[int, int]:
     if is_sparse(P) and len(shape) == 2 and 0 not in shape and shape[0] % shape[1] == 0:
         return shape[1], shape[0] // shape[1]
     is_cube = len(shape) == 3 and 0 not in shape and not is_sparse(P)
-    fitting = [o for o in ORDERS if is_cube and shape[o.index("s")] == shape[o.index("t")]]
-    if order in fitting:
+    if is_cube and shape[order.index("s")] == shape[order.index("t")]:
         return shape[order.index("s")], shape[order.index("a")]
+    fitting = [o for o in ORDERS if is_cube and shape[o.index("s")] == shape[o.index("t")]]
     wanted = (
         "(S*A, S), with a row for each state and action" if is_sparse(P) else _written("P", order)
     )
@@ -159,15 +159,16 @@ def _shaped_rewards(R: Any, S: int, A: int, order: str) -> Any:
 
 def _mask(given: Any, R: Any, S: int, A: int) -> Flags:
     """The actions that are allowed, and whose reward is not minus infinity."""
-    given = np.ones((S, A), dtype=bool) if given is None else real_numbers(given, "allowed")
-    mask = given.astype(bool, order="C")
-    if mask.shape != (S, A) or (given.dtype != bool and (mask != given).any()):
-        raise ModelError(
-            f"allowed[s, a] must hold True or False in shape {(S, A)}; "
-            f"it has shape {given.shape} and type {given.dtype}."
-        )
-    if isinstance(R, np.ndarray) and R.ndim == 2:
-        mask &= np.not_equal(R, -np.inf)
+    by_pair = isinstance(R, np.ndarray) and R.ndim == 2
+    mask = np.not_equal(R, -np.inf, order="C") if by_pair else np.ones((S, A), dtype=bool)
+    if given is not None:
+        given = real_numbers(given, "allowed")
+        if given.shape != (S, A) or (given.dtype != bool and not np.isin(given, (0, 1)).all()):
+            raise ModelError(
+                f"allowed[s, a] must hold True or False in shape {(S, A)}; "
+                f"it has shape {given.shape} and type {given.dtype}."
+            )
+        mask &= given.astype(bool, copy=False)
     if not (mask.all() or mask.any(axis=1).all()):  # the first test is far quicker
         raise ModelError(
             f"In this model state {mask.any(axis=1).argmin()} has no action allowed. If it is "
