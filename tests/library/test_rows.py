@@ -32,6 +32,8 @@ def frame(text, **options):
         lambda: frame(CAR).itertuples(index=False),
         lambda: frame(CAR).to_numpy(),
         lambda: csv.DictReader(StringIO(CAR)),
+        lambda: frame(CAR.replace("wrecked", "") + ",,,,\n").to_numpy(),
+        lambda: frame(CAR.replace("wrecked", "worm") + "worm,,,,\n").to_dict("records"),
         lambda: frame(CAR.replace(",", ", ").replace("next_state", "Next State")),
         lambda: frame(CAR.replace("wrecked", "") + ",,,,\n"),
         lambda: frame(CAR.replace("wrecked", "worm") + "worm,,,,\n"),
@@ -51,6 +53,12 @@ def test_numbers_stay_numbers_whatever_else_is_in_their_column(last, states):
     mdp = MDP.from_rows(frame(f"{CAR.split()[0]}\n0,0,1,1,3\n1,0,1,{last},4\n,,,,\n"))
     assert [(s, type(s)) for s in mdp.states] == [(s, type(s)) for s in states]
     assert solve(mdp, 1).value(0) == pytest.approx(7)
+
+
+def test_boards_keep_their_spaces():
+    text = f"{CAR.split()[0]}\nX  ,right,1, X ,1\n X ,on,1,  X,2\n  X,off,1,,4\n"
+    best = solve(MDP.from_rows(frame(text)), 1)
+    assert [best.value(board) for board in ("X  ", " X ", "  X")] == pytest.approx([7, 6, 4])
 
 
 @pytest.mark.parametrize(
@@ -79,6 +87,7 @@ def test_a_terminal_state_may_be_like_another(states):
         (frame(CAR.replace("-10", "")), "Row 3 .*reward, None, is not a"),
         (frame(CAR.replace("0.5", "50%")), "Row 2 .*probability, '50%', is not"),
         (frame(CAR.replace("slow", "None")), "Row 1 .*keep_default_na=False"),
+        (frame(CAR.replace("slow", "None")).to_numpy(), "Row 1 .*keep_default_na=False"),
         (frame(CAR + "cool,slow,1,cool,1\n"), "state 'cool', action 'slow' sums to 2"),
         (frame(CAR)[:0], "no rows"),
         ([("a", "go", "b", 1, 0)], "Row 1 .*Each row is"),

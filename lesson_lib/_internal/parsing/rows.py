@@ -30,18 +30,18 @@ def table_of_rows(rows: Any) -> Table:
         fields = [row[key] for key in _keys(row)] if isinstance(row, dict) else row
         try:
             state, action, p, successor, reward, *terminated = fields
-            if action in EMPTY and all(field in EMPTY for field in (p, successor, reward)):
+            successor = None if _is_empty(successor) else successor
+            if _is_empty(action) or state in EMPTY:
+                if not all(map(_is_empty, (action, p, successor, reward))):
+                    raise ValueError
                 table.setdefault(state, {})
                 continue
-            if state in EMPTY or action in EMPTY:
-                raise ValueError
-            successor = None if successor == "" else successor
             successors[successor] = number
             outcome = float(p), successor, float(reward), *terminated
             table.setdefault(state, {}).setdefault(action, []).append(outcome)
         except (TypeError, ValueError):
             raise ModelError(f"Row {number} is {shown(row)}. {_fault(fields)}") from None
-    table = {state: actions for state, actions in table.items() if state not in EMPTY}
+    table = {state: actions for state, actions in table.items() if not _is_empty(state)}
     if not table:
         raise ModelError(f"There are no rows. {ROW}")
     terminal = {
@@ -51,11 +51,15 @@ def table_of_rows(rows: Any) -> Table:
     return table | {state: {} for state in terminal}
 
 
+def _is_empty(field: Any) -> bool:
+    return field in EMPTY or field != field  # pandas gives NaN
+
+
 def _fault(fields: Any) -> str:
     """What is wrong with a row that could not be read."""
     named = dict(zip(FIELDS, fields, strict=False)) if isinstance(fields, Iterable) else {}
     for name, field in named.items():
-        if name in FIELDS[:2] and (field is None or isinstance(field, str) and not field):
+        if name in FIELDS[:2] and isinstance(field, str | float | None) and _is_empty(field):
             return (
                 f"Its {name} is empty. If pandas took a name such as None or NA for an empty cell, "
                 "read the file with keep_default_na=False."
@@ -83,9 +87,11 @@ def _from_frame(frame: Any) -> Iterable[tuple[Any, ...]]:
     frame = frame.reset_index() if set(frame.index.names) & set(FIELDS) else frame
     cells = frame[_keys(frame.columns)].convert_dtypes().astype(object)
     columns = cells.where(cells.notna(), None).to_numpy().T.tolist()
-    state, action, p, successor, *rest = (
-        [cell.strip() if type(cell) is str else cell for cell in column] for column in columns
-    )
+    # Names that all have one length, such as the boards "X  " and "  X", need their spaces.
+    lengths = {len(name) for name in {*columns[0], *columns[3]} if type(name) is str and name}
+    for i in range(len(columns)) if len(lengths) > 1 else [1]:
+        columns[i] = [cell.strip() if type(cell) is str else cell for cell in columns[i]]
+    state, action, p, successor, *rest = columns
     # One word among numbers, such as "end", makes pandas read that whole column as text.
     known = {str(name): name for name in set(state) - {None}}
     successor = [known.get(str(name), name) for name in successor]
