@@ -36,8 +36,8 @@ class Audit:
             that idles can have a loss and no regret, since each delay on its own is free. It needs
             only the optimum, so it is known in every state.
         values: The policy's own values, with minus infinity and NaN to match `loss`.
-        q_error: For a Q table, q minus the optimal q; else None. It is 0 where that is not
-            finite, and in terminal states.
+        q_error: For a Q table, q minus the optimal q; else None. It is 0 where the optimal
+            q is not finite, and in terminal states.
         optimum: The solution that they were compared with.
     """
 
@@ -164,8 +164,9 @@ def audit(
     if (policy is None) == (q is None):
         raise ValueError("Give audit either a policy or a Q table, as policy=... or q=...")
     table = None if q is None else _as_q(q, as_model(mdp))
-    choices = policy if table is None else table.argmax(axis=1)
-    pi = as_policy(choices, as_model(mdp))
+    if table is not None:  # in a trap, even the best action is worth minus infinity
+        policy = (mdp.allowed & (table == table.max(axis=1, keepdims=True))).argmax(axis=1)
+    pi = as_policy(policy, as_model(mdp))
     half = None if tol is None else as_tolerance(tol) / 2
     optimum = solve(mdp, gamma, half, progress=progress)
     values, errors = values_and_errors(mdp.under(pi), optimum.gamma, optimum.tol, progress)
@@ -193,9 +194,11 @@ def _as_q(q: ByState, mdp: MDP) -> Floats:
     if table.shape != mdp.R.shape:
         raise ValueError(f"q must be q[s, a] of shape {mdp.R.shape}, not {table.shape}.")
     table[mdp.outcomes.finished(mdp)] = 0  # no agent reads these rows
-    if (bad := np.argwhere(mdp.allowed & ~np.isfinite(table))).size:
+    if (bad := np.argwhere(mdp.allowed & ~(table < np.inf))).size:
         s, a = bad[0]
-        raise ValueError(f"q is {table[s, a]} at {mdp.names.pair(s, a)}. It must be finite.")
+        raise ValueError(
+            f"q is {table[s, a]} at {mdp.names.pair(s, a)}. It must be finite, or -inf."
+        )
     return np.where(mdp.allowed, table, -np.inf)
 
 

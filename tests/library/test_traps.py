@@ -66,6 +66,10 @@ def test_what_comes_with_the_answer():
     assert found.loss.tolist() == found.regret.tolist() == [INF, 0, 0, 0]
     assert found.mistaken_states == ["home"] and "nan" not in found.report()
     assert "nan" not in audit(mdp, 1, q=np.zeros(mdp.R.shape)).report()
+    own = audit(mdp, 1, q=result.action_values)
+    assert not own.loss.any() and not own.q_error.any()
+    timid = np.where(result.action_values == 3, -INF, 0)
+    assert "state 'home', action 'walk', by -inf" in audit(mdp, 1, q=timid).report()
 
 
 def test_a_policy_keeps_its_value_where_it_ends():
