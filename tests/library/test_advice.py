@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import make_dataclass
+from fractions import Fraction
 
 import gymnasium
 import numpy as np
@@ -9,13 +10,16 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
+from benchmarks.families import from_actions, neighbours
 from lesson_lib import (
     MDP,
+    ConvergenceError,
     backward_induction,
     envs,
     long_run_average,
     policy_evaluation,
     solve,
+    value_iteration,
     views,
 )
 from lesson_lib.playing import play
@@ -31,7 +35,7 @@ car = MDP.from_table(CAR)
 
 
 def advice(call, *arguments, **options):
-    with pytest.raises(ValueError) as caught:
+    with pytest.raises((ValueError, ConvergenceError)) as caught:
         call(*arguments, **options)
     return str(caught.value)
 
@@ -210,6 +214,64 @@ def test_a_gain_that_depends_on_the_start():
     assert solve(car, 0.9999).value("cool") * 0.0001 == pytest.approx(1.5, abs=1e-3)
     mended = MDP.from_table(CAR | {"wrecked": {"mend": [(1, "cool", -50)]}})
     assert long_run_average(mended).gain == pytest.approx(1.5)
+
+
+def annuity(reward):
+    """Two states that take turns. The first pays, so it is worth reward / (1 - gamma^2)."""
+    return MDP.from_table([[[(1, 1, reward)]], [[(1, 0, 0)]]])
+
+
+def test_too_few_sweeps():
+    mdp, worth = annuity(1), 1 / (1 - 0.9**2)
+    assert "Raise max_sweeps or tol, or use `solve`" in advice(
+        value_iteration, mdp, 0.9, max_sweeps=40
+    )
+    for found in (
+        value_iteration(mdp, 0.9, max_sweeps=400),
+        value_iteration(mdp, 0.9, max_sweeps=40, tol=1),
+        solve(mdp, 0.9),
+    ):
+        assert abs(found.value(0) - worth) <= found.error_bound <= 1
+
+
+def test_an_accuracy_that_float64_cannot_reach():
+    text = advice(solve, annuity(1e6), 0.9999, tol=1e-7)
+    assert "a larger tol, smaller rewards or a smaller gamma" in text
+    for reward, gamma, tol in (1e6, 0.9999, 1e-2), (1, 0.9999, 1e-7), (1e6, 0.5, 1e-7):
+        worth = Fraction(reward) / (1 - Fraction(gamma) ** 2)
+        assert abs(Fraction(solve(annuity(reward), gamma, tol).value(0)) - worth) <= tol
+    mdp = MDP.from_table([[[(0.25, 0, 4), (0.75, 1, 0)]], [[(1, 0, 0)]]])
+    assert "a smaller gamma, or a larger tol" in advice(solve, mdp, 1 - 1e-15)
+    for gamma, tol in (1 - 1e-6, None), (1 - 1e-15, 1e14):
+        found, g = solve(mdp, gamma, tol), Fraction(gamma)
+        assert abs(Fraction(found.value(0)) - 4 / (4 - g - 3 * g * g)) <= found.error_bound
+
+
+def test_values_that_overflow():
+    assert "Scale the rewards down" in advice(solve, annuity(1e308), 0.9)
+    assert solve(annuity(1e8), 0.9).value(0) == pytest.approx(1e8 / 0.19)
+
+
+def test_an_ending_too_rare_for_float64():
+    table = [[[(1, 1, -1)]], [[(1 - 1e-17, 0, -1), (1e-17, None, 0)], [(1, None, -5)]]]
+    mdp = MDP.from_table(table)
+    text = advice(policy_evaluation, mdp, [0, 0], 1)
+    assert "Use a policy that ends, or a smaller gamma" in text
+    assert policy_evaluation(mdp, [0, 1], 1).values == pytest.approx([-6, -5])
+    assert policy_evaluation(mdp, [0, 0], 0.99).values == pytest.approx([-100, -100])
+
+
+def test_two_wells_that_are_almost_never_left():
+    """A walk drifts away from the middle. Only the upper half pays."""
+    upper = np.arange(3000) >= 1500
+    up, (left, right) = np.where(upper, 0.9, 0.1), neighbours(3000)
+    mdp = MDP.from_arrays(*from_actions([[(1 - up, left), (up, right)]], 1.0 * upper[:, None]))
+    walk = np.zeros(3000)
+    assert "Use solve, with a gamma below 1" in advice(long_run_average, mdp)
+    assert solve(mdp, 0.99).values[[0, -1]] == pytest.approx([0, 100], abs=1e-6)
+    assert "a number of steps, or use a gamma below 1" in advice(mdp.distribution, walk, start=0)
+    assert mdp.distribution(walk, 100, start=0)[0] == pytest.approx(8 / 9)
+    assert mdp.occupancy(walk, 0.99, start=0)[~upper].sum() == pytest.approx(100)
 
 
 def test_tables_and_maps():
