@@ -154,7 +154,7 @@ def refuse_answer(policy: Any) -> None:
         )
 
 
-def _policy_array(policy: Any, mdp: Model) -> Floats:
+def _policy_array(policy: Any, mdp: Model) -> Floats | Integers:
     refuse_answer(policy)
     if callable(policy):
         return policy_from_function(policy, mdp)

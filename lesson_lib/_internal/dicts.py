@@ -9,7 +9,7 @@ import numpy as np
 
 from lesson_lib._internal.names import Names, listed, shown
 from lesson_lib._internal.outcomes import Model
-from lesson_lib._internal.storage import Flags, Floats
+from lesson_lib._internal.storage import Flags, Floats, Integers
 
 ASKED_TWICE = 100  # states in which a policy function must repeat its answer
 
@@ -47,7 +47,7 @@ def default_of(table: Any, otherwise: Any = 0.0) -> Any:
     return factory() if factory else otherwise
 
 
-def policy_from_function(policy: Callable[[Any], Any], mdp: Model) -> Floats:
+def policy_from_function(policy: Callable[[Any], Any], mdp: Model) -> Floats | Integers:
     """Ask for the choice in every state where the episode is not over."""
     states = [*compress(mdp.states, ~mdp.outcomes.finished(mdp))]
     choices = {state: policy(state) for state in states}
@@ -60,7 +60,7 @@ def policy_from_function(policy: Callable[[Any], Any], mdp: Model) -> Floats:
     return policy_from_dict(choices, mdp)
 
 
-def policy_from_dict(policy: Mapping[Any, Any], mdp: Model) -> Floats:
+def policy_from_dict(policy: Mapping[Any, Any], mdp: Model) -> Floats | Integers:
     """Read `{state: action}` or `{state: {action: probability}}`, or a mixture of the two.
 
     A state that has no choice to make may be left out.
@@ -104,7 +104,7 @@ def q_from_dict(q: Mapping[Any, Any], allowed: Flags, names: Names) -> Floats:
     """
     table, default = np.zeros(allowed.shape), default_of(q)
     if np.isscalar(default):
-        table[:] = default
+        table.fill(default)
     else:
         q = {**dict.fromkeys(names.states, default), **q}
     for key, entry in q.items():

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, fields, is_dataclass
 from difflib import get_close_matches
 from enum import Enum
@@ -45,13 +44,6 @@ class Names:
     def are_numbers(self) -> bool:
         """Whether every state and action goes by its number in the arrays."""
         return isinstance(self.states, range) and self.actions is None
-
-    def has_collection(self, items: Any) -> bool:
-        """Whether this is a tuple or a frozenset that names one state, and not several."""
-        if isinstance(items, tuple | frozenset) and not isinstance(self.states, range):
-            with suppress(TypeError):  # a tuple that holds a list has no hash
-                return items in self._numbers
-        return False
 
     def index(self, state: Any) -> int:
         """The number of the state that has this name."""

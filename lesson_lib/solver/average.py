@@ -164,7 +164,7 @@ def _evaluate(followed: MDP) -> tuple[float, Floats, Floats]:
         return x + chain.total(chain.P @ x + if_ended * chain.ends, chain.recurrent)
 
     gains, tie = chain.means(r), SAME_GAIN * chain.means(np.abs(r)).max()
-    top = gains.max(where=chain.recurrent, initial=0 if chain.ends.any() else -np.inf)
+    top = float(gains.max(where=chain.recurrent, initial=0 if chain.ends.any() else -np.inf))
     top = top if abs(top) > tie else 0.0
     shortfall = in_the_end(np.where(chain.recurrent & (top - gains > tie), top - gains, 0), top)
     values = chain.total(r - (top - shortfall), chain.anchors)

@@ -16,7 +16,6 @@ from lesson_lib.mdp import MDP
 from lesson_lib.solver.report_format import counted
 
 Row = dict[str, Any]  # by the names of the columns
-BLOCK = 100_000  # action values compared at a time
 SHOWN_ACTIONS = 4  # in one cell of a notebook's table
 OTHERS = "For others, use .table(states), .to_pandas() or .to_csv(path)."
 
@@ -142,25 +141,23 @@ def _choice(answer: Answer, s: int) -> Any:
 
 def _rivals(solution: Any, states: Sequence[int]) -> Iterator[Row]:
     """For each of these states, how the other actions compare with the chosen one."""
-    names, size = solution.mdp.names, max(1, BLOCK // solution.mdp.n_actions)
-    for first in range(0, len(states), size):
-        block = np.array(states[first : first + size])
-        chosen = np.arange(len(block)), solution.policy[block]
-        q, tied = solution.action_values[block], solution.optimal_actions[block]
-        best = q[chosen]
-        q[chosen], tied[chosen] = -np.inf, False
-        second, has_tie = q.max(axis=1), tied.any(axis=1)
-        # Of the actions that are equally good, to within the error, take the first.
-        others = (q >= second[:, None] - 2 * solution.error_bound).argmax(axis=1)
-        others = np.where(has_tie, tied.argmax(axis=1), others).tolist()
-        has_rival = has_tie | np.isfinite(second)
-        margins = np.subtract(best, second, out=np.zeros(len(q)), where=has_rival & ~has_tie)
-        for i, s in enumerate(block.tolist()):
-            ties = tuple(names.action(s, a) for a in tied[i].nonzero()[0]) if has_tie[i] else ()
-            rival = (
-                (names.action(s, others[i]), margins.item(i)) if has_rival[i] else (None, np.nan)
-            )
-            yield {"ties": ties, "next_best": rival[0], "margin": rival[1]}
+    names, numbers = solution.mdp.names, np.array(states, dtype=int)
+    chosen = np.arange(len(numbers)), solution.policy[numbers]
+    q, tied = solution.action_values[numbers], solution.optimal_actions[numbers]
+    best = q[chosen]
+    q[chosen], tied[chosen] = -np.inf, False
+    second, has_tie = q.max(axis=1), tied.any(axis=1)
+    # Of the actions that are equally good, to within the error, take the first.
+    others = (q >= second[:, None] - 2 * solution.error_bound).argmax(axis=1)
+    for i, s in enumerate(states):
+        if has_tie[i]:
+            ties = tuple(names.action(s, a) for a in tied[i].nonzero()[0])
+            yield {"ties": ties, "next_best": ties[0], "margin": 0.0}
+        elif second.item(i) > -np.inf:
+            margin = best.item(i) - second.item(i)
+            yield {"ties": (), "next_best": names.action(s, others[i]), "margin": margin}
+        else:
+            yield {"ties": (), "next_best": None, "margin": np.nan}
 
 
 def _stretches(rows: Iterable[Row]) -> Iterator[Row]:
@@ -191,7 +188,7 @@ def _numbers(states: Any, mdp: MDP) -> Sequence[int]:
     if states is None:
         return range(mdp.n_states)
     several = isinstance(states, Iterable) and not isinstance(states, str)
-    if not several or mdp.names.has_collection(states):
+    if not several or (isinstance(states, tuple | frozenset) and states in mdp.states):
         raise ValueError(f"states must be a list of states, such as [{states!r}].")
     return [mdp.index(state) for state in states]
 

@@ -65,7 +65,7 @@ class Explorer:
     """
 
     def __init__(self, starts: Iterable[Hashable], max_states: int) -> None:
-        self.states = list(starts)
+        self.states: list[Any] = list(starts)
         self.numbers = {state: s for s, state in enumerate(self.states)} | {None: END}
         self.last_states: dict[Hashable, int] = {None: END}
         self.menus: list[tuple[Any, ...]] = []

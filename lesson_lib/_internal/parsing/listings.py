@@ -4,7 +4,7 @@ States may differ widely in their numbers of actions. So the sums are made for t
 and only then spread over the S x A arrays.
 """
 
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from lesson_lib._internal.names import Names
 from lesson_lib._internal.outcomes import TableOutcomes
 from lesson_lib._internal.parsing import validation
 from lesson_lib._internal.parsing.tidying import Parsed, end_at_terminals, zero_if_cancelled
-from lesson_lib._internal.storage import Flags, Floats, Integers, assemble
+from lesson_lib._internal.storage import Floats, Integers, assemble
 
 MISSING = (
     f"outcome, check that each is in the order {validation.OUTCOME} or, with four fields, "
@@ -20,30 +20,21 @@ MISSING = (
 )
 
 
-class Listing(NamedTuple):
-    """The outcomes of every state-action pair, one pair after another. None has probability 0."""
+def from_listing(
+    rows: Integers, counts: Integers, fields: list[Any], n_actions: int, names: Names
+) -> Parsed:
+    """Check the outcomes, and add them up.
 
-    rows: Integers  # s*A + a, for each pair
-    counts: Integers  # how many outcomes each pair has
-    probability: Floats
-    successor: Integers  # -1 where the episode ends in no state
-    reward: Floats
-    terminated: Flags
-
-    def in_order(self) -> "Listing":
-        """The same listing, with its pairs in the order of their rows."""
-        if (self.rows[1:] > self.rows[:-1]).all():
-            return self
-        order = np.argsort(self.rows, kind="stable")
-        counts = self.counts[order]
-        moves = self.counts.cumsum()[order] - counts.cumsum()
-        places = moves.repeat(counts) + np.arange(len(self.probability))
-        return Listing(self.rows[order], counts, *(field[places] for field in self[2:]))
-
-
-def from_listing(listing: Listing, n_actions: int, names: Names) -> Parsed:
-    """Check the outcomes, and add them up."""
-    rows, counts, p, successor, reward, terminated = listing = listing.in_order()
+    Pair i has the row `rows[i]`, which is s*A + a, and the next `counts[i]` outcomes in `fields`.
+    Those are as in `TableOutcomes`, and no probability is 0.
+    """
+    if (rows[1:] < rows[:-1]).any():
+        order = np.argsort(rows, kind="stable")
+        moves = counts.cumsum()[order] - counts[order].cumsum()
+        rows, counts = rows[order], counts[order]
+        places = moves.repeat(counts) + np.arange(counts.sum())
+        fields = [field[places] for field in fields]
+    p, successor, reward, terminated = fields
     shape = len(names.states), n_actions
     pair = np.arange(len(rows)).repeat(counts)
 

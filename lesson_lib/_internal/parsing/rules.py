@@ -12,7 +12,7 @@ from lesson_lib._internal.dicts import by_labels
 from lesson_lib._internal.names import Names, shown
 from lesson_lib._internal.parsing import exploring
 from lesson_lib._internal.parsing.exploring import END, UNHASHABLE, Explorer, is_hashable
-from lesson_lib._internal.parsing.listings import Listing, from_listing
+from lesson_lib._internal.parsing.listings import from_listing
 from lesson_lib._internal.parsing.tidying import Parsed
 from lesson_lib._internal.parsing.twins import refuse_twins
 from lesson_lib._internal.parsing.validation import ROUNDING, SUM_TOLERANCE
@@ -103,33 +103,31 @@ def read_explored(explorer: Explorer) -> Parsed:
     stops.extend(range(len(fields[0]) + 1, len(fields[0]) + 1 + len(idle)))
     for column, field in zip(fields, (1, END, 0), strict=True):
         column.extend([field] * len(idle))
-    p, successor, reward = map(np.asarray, fields)
+    p, successor, reward = (np.asarray(column) for column in fields)
     counts = np.diff(stops, prepend=0)
     owner = np.concatenate([np.arange(S).repeat(sizes), idle])
     terminated = successor < 0
     at = np.flatnonzero(terminated)
     successor[at] = last[END - successor[at]]
 
-    own = _own_numbers(states, kinds)
-    if own is not None and (own[1:] < own[:-1]).any():
-        states, action_names = _moved(states, own), _moved(action_names, own).tolist()
+    # States that are the numbers 0 to S - 1 take those places, where anyone would look for them.
+    whole = all(issubclass(kind, Integral) for kind in kinds)
+    in_place = whole and min(states) == 0 and max(states) == S - 1
+    if in_place and (np.diff(own := np.fromiter(states, np.intp, S)) < 0).any():
+        order = own.argsort()
+        states, action_names = (
+            np.fromiter(x, object)[order].tolist() for x in (states, action_names)
+        )
         owner, successor = own[owner], np.append(own, END).astype(np.int32)[successor]
     names = Names(tuple(states), action_names)
-    if own is not None and _are_plain_integers(kinds):
+    if in_place and _are_plain_integers(kinds):
         first = action_names[0]
         numbered = first == tuple(range(n_actions)) and _are_plain_integers(map(type, first))
         names = Names(
             range(S), None if numbered and action_names.count(first) == S else action_names
         )
     rows = owner * n_actions + np.concatenate([columns, np.zeros_like(idle)])
-    return from_listing(Listing(rows, counts, p, successor, reward, terminated), n_actions, names)
-
-
-def _moved(items: list[Any], places: Integers) -> Any:
-    """An array of objects in which item i is at `places[i]`."""
-    moved = np.empty(len(items), dtype=object)
-    moved[places] = np.fromiter(items, object, len(items))
-    return moved
+    return from_listing(rows, counts, [p, successor, reward, terminated], n_actions, names)
 
 
 def _number_last_states(explorer: Explorer) -> Integers:
@@ -145,20 +143,6 @@ def _number_last_states(explorer: Explorer) -> Integers:
 def _are_plain_integers(kinds: Iterable[type]) -> bool:
     """True, and the members of an IntEnum, are numbers too, but are worth keeping as names."""
     return all(kind is int or issubclass(kind, np.integer) for kind in kinds)
-
-
-def _own_numbers(states: list[Any], kinds: set[type]) -> Integers | None:
-    """The states as an array, if they are the numbers 0 to S - 1 in some order.
-
-    Each then takes its own place in the arrays, where anyone would look for it.
-    """
-    if not all(issubclass(kind, Integral) for kind in kinds):
-        return None
-    try:
-        own = np.fromiter(states, np.intp, len(states))
-    except OverflowError:
-        return None
-    return own if own.min() == 0 and own.max() == len(states) - 1 else None
 
 
 def _columns(menus: list[tuple[Any, ...]], sizes: Integers) -> tuple[int, Integers, list[Any]]:
