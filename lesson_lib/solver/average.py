@@ -1,5 +1,6 @@
 """The best average reward per step, for a problem that goes on for ever with no discount."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,13 +10,12 @@ from lesson_lib._internal.chains import Chain
 from lesson_lib._internal.storage import EPS, Floats, Integers
 from lesson_lib.errors import ConvergenceError, ModelError
 from lesson_lib.mdp import MDP, as_model
-from lesson_lib.solver.solve import solve
+from lesson_lib.solver.episodic import make_proper
+from lesson_lib.solver.solve import iterate, refusing_overflow, solve
 from lesson_lib.solver.sweepers import sweeper_for
 from lesson_lib.solver.tabulating import Answer
+from lesson_lib.solver.task import Task
 
-# The first guess is the best policy for a discount that looks this many steps ahead. If so many
-# rounds do not mend it, the best rewards lie further off, and a round comes only a state nearer.
-ATTEMPTS = (1e4, 20), (1e9, 1000)
 AIM = 1e-9  # for the gain's error; in units of the largest reward, if that is below 1
 SAME_GAIN = 1e-10  # relative differences below this count as rounding
 TILTS = (0, 1e-8, -1e-8)
@@ -55,10 +55,9 @@ def long_run_average(mdp: MDP) -> Average:
     best_rewards = as_model(mdp).R.max(axis=1, where=mdp.allowed, initial=-np.inf)
     scale = float(np.abs(best_rewards).max()) or 1.0
     aim = max(AIM * min(scale, 1), 1e-12 * scale)
-    for horizon, rounds in ATTEMPTS:
-        guess = solve(mdp, 1 - 1 / horizon, 1e-12 * horizon**2 * scale)
-        values, policy, low, high = _relative_value_iteration(mdp, guess.values, aim)
-        if high - low > 2 * aim and (found := _policy_iteration(mdp, guess.policy, rounds)):
+    for guessed_values, guessed_policy, rounds in _guesses(mdp, scale):
+        values, policy, low, high = _relative_value_iteration(mdp, guessed_values, aim)
+        if high - low > 2 * aim and (found := _policy_iteration(mdp, guessed_policy, rounds)):
             values, policy = found
             low, high = _gain_bounds(mdp, values, policy)
         if high - low <= 2e-6 * scale:
@@ -71,6 +70,19 @@ def long_run_average(mdp: MDP) -> Average:
     gain = 0.0 if low <= 0 <= high and mdp.has_endings else (low + high) / 2
     error_bound = max(high - gain, gain - low) * (1 + 4 * EPS)
     return Average(gain, error_bound, values - values[0], policy, mdp)
+
+
+def _guesses(mdp: MDP, scale: float) -> Iterator[tuple[Floats, Integers, int]]:
+    """Values and a policy to start from, and how many rounds to spend on mending them."""
+    task = Task.checked(mdp, 1 - 1e-4, 1e-4 * scale, True)
+    with task.progress, refusing_overflow():
+        near, _ = iterate(task)  # a guess needs no proof
+    yield near.values, near.actions, 20
+    # The best rewards lie further off, and a round brings them only a state nearer. Head for them.
+    best = mdp.allowed * (near.values == near.values.max())[:, None]
+    yield near.values, make_proper(replace(mdp, ends=1.0 * best), None, mdp.allowed), 20
+    far = solve(mdp, 1 - 1e-9, 1e6 * scale)
+    yield far.values, far.policy, 1000
 
 
 def _gain_bounds(mdp: MDP, values: Floats, policy: Integers) -> tuple[float, float]:

@@ -115,6 +115,12 @@ def test_a_better_reward_far_up_a_river(S, near):
     assert best.policy.all() and abs(best.gain - top) <= best.error_bound + 1e-15 < 1e-6
 
 
+def test_a_long_river_needs_no_far_sighted_solve(monkeypatch):
+    monkeypatch.delattr("lesson_lib.solver.average.solve")
+    best = long_run_average(MDP.from_arrays(*families.river(20_000)))
+    assert best.policy.all() and abs(best.gain - 6 / 7) <= best.error_bound < 1e-6
+
+
 def queue(S):
     """Serve slowly for 1 or quickly for 9, and pay 1 for each customer."""
     blocks = [
