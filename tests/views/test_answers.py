@@ -91,7 +91,6 @@ def test_a_large_table_reads_only_the_rows_that_it_shows(monkeypatch):
 
 
 def test_the_exports_agree_with_the_action_values(tmp_path, monkeypatch):
-    monkeypatch.setattr(tabulating, "BLOCK", 20)
     solution = solve(envs.inventory(), 0.95)
     solution.to_csv(tmp_path / "shop.csv")
     ranked = np.sort(solution.action_values, axis=1)
