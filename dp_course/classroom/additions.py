@@ -62,12 +62,19 @@ def read_worksheet(ledger: Ledger, given: Collection[int]) -> Iterator[str]:
         if seen:  # so it says nothing of newer work. An extension in Moodle makes it less late.
             if isinstance(seen[0].came, int):
                 ledger.amend(seen[0], came=min(seen[0].came, late))
+            if late and undated and seen[0] not in undated:
+                yield (
+                    f"The worksheet's late upload was taken to be {seen[0].described}. If the "
+                    "worksheet is up to date, that work came earlier: give it `handed_in` too."
+                )
         elif len(undated) == 1 and (shown or undated == own[-1:]):
+            for entry in (each for each in own if each.later == late):  # it was this other work
+                ledger.amend(entry, later=0)
             ledger.amend(undated[0], came=late, stamps=stamps)
-        elif len(shown) == 1:
-            ledger.amend(shown[0], stamps=[*shown[0].stamps, *stamps])
-            if late and shown[0].stamps:
-                yield f"{row.owner.name} has a late upload, but no new code, so the time stands."
+        elif not undated:  # the same code again, work that was not given, or a stale first time
+            entry = (shown or own)[-1]
+            stamps = [*entry.stamps, *stamps] if shown else list(entry.stamps)
+            ledger.amend(entry, stamps=stamps, later=max(entry.later, late))
 
 
 def give_time(
@@ -76,7 +83,7 @@ def give_time(
     """Apply --handed-in to the work that lacks a time, or to the one file that is given again."""
     entries = [ledger.entries[number] for number in new or given]
     if len(given) > 1:
-        entries = [e for e in entries if e.came == "unknown" or (new and not e.is_dated)]
+        entries = [e for e in entries if not e.is_dated and (new or e.came != "assumed")]
         if not entries:
             raise Refused("All of this work has a time. To change one, give one submission alone.")
     for entry in entries:

@@ -36,6 +36,7 @@ class Entry:
     seed: int = 0
     source: str = ""  # the path that it was first read from
     stamps: Sequence[str] = ()  # when Moodle says that it was uploaded, perhaps more than once
+    later: int = 0  # the seconds late of a later upload to Moodle, which may be this very work
     digest: str = ""  # of its code
     work: str = ""  # the zip that keeps its code. Formats 1 and 2 kept none.
     problems: Sequence[str] = ()  # with the files that could not be kept

@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import timedelta
 
-from dp_course.assignment import LateRule
+from dp_course.assignment import Assignment, LateRule
 from dp_course.classroom.adjustments import ADJUSTMENTS, Adjustment, Adjustments, Table
 from dp_course.classroom.exports import Owner
-from dp_course.classroom.ledger import Entry, Ledger
+from dp_course.classroom.ledger import Came, Entry, Ledger
 from dp_course.classroom.owners import is_nameless
 from dp_course.classroom.results import Result, page_for, rescaled
 from dp_course.classroom.roster import Roster, name_key
@@ -16,7 +16,11 @@ from dp_course.files import Refused, naming, nearest
 from dp_course.spec.feedback import Mark
 
 OF_THE_WORK = ("handed_in", "penalty_percent", "points", "total")  # the rest are of the learner
-HOW_TO_DATE = {"": "it again with --handed-in, or ", "canvas": "", "moodle": "a new worksheet, or "}
+HOW_TO_DATE = {
+    "": "give it again with --handed-in, or",
+    "canvas": "give SpeedGrader's time as",
+    "moodle": "give a new worksheet, or",
+}
 Tables = Mapping[Owner | int, Table]  # the adjustments, by learner or by submission
 
 
@@ -102,29 +106,35 @@ def decide(
     doubts = " and ".join(f"`{key}`" for key in table if not takers[key])
     question = (
         f"needs a decision: in {ADJUSTMENTS}, {doubts} may be meant for other work. Move that "
-        f"under {' or '.join(each.described for each in own)}"
+        f"under {' or, added later, '.join(each.described for each in own)}"
     )
     for entry in own:
         keys = {key: table[key] for key in table if entry in takers[key]}
         yield entry, Adjustment(**keys | tables.get(entry.number, {})), doubts and question
 
 
+def days_late(assignment: Assignment, adjustment: Adjustment, came: Came) -> int | None:
+    if not assignment.due or isinstance(came, str) or came == 0:
+        return None
+    time = assignment.due + timedelta(seconds=came) if isinstance(came, int) else came
+    return (assignment.late or LateRule(0)).days_late(time, adjustment.due or assignment.due)
+
+
 def settle(
     ledger: Ledger, learner: Owner, label: str, entry: Entry, adjustment: Adjustment, question: str
 ) -> Result:
-    assignment, days, penalty = ledger.assignment, None, adjustment.penalty_percent
+    assignment, penalty = ledger.assignment, adjustment.penalty_percent
     came = adjustment.handed_in or entry.came
-    if assignment.due and isinstance(came, int) and came:
-        came = assignment.due + timedelta(seconds=came)
-    if assignment.due and isinstance(came, datetime):
-        days = (assignment.late or LateRule(0)).days_late(came, adjustment.due or assignment.due)
-    if ledger.late_rule and penalty is None:
-        penalty = ledger.late_rule.percent(days or 0)
-        if came in ("late", "unknown") and adjustment.total is None and not question:
-            question = (
-                f"needs a time: give {HOW_TO_DATE[entry.owner.platform]}`handed_in` in "
-                f"{ADJUSTMENTS}, under {entry.described}"
-            )
+    days = days_late(assignment, adjustment, came)
+    if (rule := ledger.late_rule) and penalty is None:
+        penalty, how = rule.percent(days or 0), ""
+        later = days_late(assignment, adjustment, entry.later) if isinstance(came, int) else None
+        if came in ("late", "unknown"):
+            how = HOW_TO_DATE[entry.owner.platform]
+        elif later and rule.percent(later) > penalty:
+            how = "Moodle shows a later upload, which may be this work. Give a new download, or"
+        if how and adjustment.total is None and not question:
+            question = f"needs a time: {how} `handed_in` in {ADJUSTMENTS}, under {entry.described}"
     unmarked = Mark("grader_error", None, 0, ())
     marks = {k: rescaled(entry.marks.get(k, unmarked), n) for k, n in assignment.points.items()}
     return Result(entry, learner, label, marks, adjustment, days, penalty or 0, question)

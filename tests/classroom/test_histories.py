@@ -92,6 +92,13 @@ class Term:
             write({"m.csv": instructor.worksheet(rows)})
         path, given = self.lay_out(latest), [self.uploads[at] for at in latest]
         new = [work for _, work in given if work not in self.kept.values()]
+        if self.layout == "moodle" and is_fresh:  # the same code came later: the results ask when
+            self.timed |= {
+                n
+                for n, w in self.kept.items()
+                for days, work in given
+                if work is w and days > w.true_days
+            }
         for days, work in (each for each in given if each[1].days is None):
             if (self.layout == "canvas" and not days) or (self.layout == "moodle" and is_fresh):
                 work.days = days

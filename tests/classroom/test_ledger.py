@@ -102,7 +102,8 @@ def test_a_decision_is_not_applied_to_later_work(add, line, total, graded, run):
     assert totals()["bo"] == total
     write({"late/bo.py": code(3)})
     said = run(add.format("late"))
-    assert totals()["bo"] == "" and 'under ["bo".2] for in/bo.py or ["bo".3] for late/bo.py' in said
+    assert totals()["bo"] == ""
+    assert 'under ["bo".2] for in/bo.py or, added later, ["bo".3] for late/bo.py' in said
     adjust(f'["bo"]\n{line}\n["bo".2]\nwithdrawn = true')
     run("update out")
     assert totals()["bo"] == ""
@@ -144,6 +145,50 @@ def test_a_stale_worksheet_dates_nothing_and_a_fresh_one_does(first, with_downlo
     write({"extended.csv": Path("fresh.csv").read_text().replace("1 days 23", "23")})
     run("update out --moodle extended.csv")
     assert imported("moodle")["Bo Li"] == 23.4
+
+
+@pytest.mark.parametrize("download", ["", "in"])
+@pytest.mark.parametrize(("days", "total"), [(0, 26), (2, 20.8)], ids=["sent again", "misdated"])
+def test_a_fresh_worksheet_puts_in_doubt_the_time_from_a_stale_one(download, days, total, run):
+    write({f"in/{moodle_name('Bo Li')}": code(3), "m.csv": worksheet({"Bo Li": (0, 1)})})
+    write({"fresh.csv": worksheet({"Bo Li": (2, 2)})})
+    run(f"{GRADE} --moodle m.csv")
+    said = run(f"update out {download} --moodle fresh.csv")
+    assert "Moodle shows a later upload" in said and "Bo Li had 26, and now has no total" in said
+    run("update out --moodle m.csv")
+    assert imported("moodle") == {}
+    adjust(f'["Bo Li"]\ndue = {when(3)}')  # either time would do
+    run("update out --moodle fresh.csv")
+    assert imported("moodle") == {"Bo Li": 26}
+    adjust(f'["Bo Li".1]\nhanded_in = {when(days)}')
+    run("update out in --moodle fresh.csv")
+    assert imported("moodle") == {"Bo Li": total}
+
+
+def test_a_download_settles_what_a_later_upload_was(run):
+    write({f"in/{moodle_name('Bo Li')}": code(1), "m.csv": worksheet({"Bo Li": (0, 1)})})
+    run(f"{GRADE} --moodle m.csv")
+    write({f"new/{moodle_name('Bo Li')}": code(3), "m.csv": worksheet({"Bo Li": (5, 2)})})
+    run("update out --moodle m.csv")
+    assert imported("moodle") == {}
+    run("update out new --moodle m.csv")
+    assert imported("moodle") == {"Bo Li": 10}
+
+
+def test_work_that_was_older_than_its_worksheet_is_named(run):
+    write({f"in/{moodle_name('Bo Li')}": code(1), "m.csv": worksheet({"Bo Li": (5, 2)})})
+    run(f"{GRADE} --moodle m.csv")
+    write({f"new/{moodle_name('Bo Li')}": code(3)})
+    assert 'late upload was taken to be ["Bo Li".1]' in run("update out new --moodle m.csv")
+    assert imported("moodle") == {}
+
+
+def test_a_canvas_download_may_be_given_again_with_the_time_that_it_needs(run):
+    write({f"in/{canvas_name('Ada King', 2, 501)}": code(1)})
+    write({f"in/{canvas_name('Bo Li', 0, 502)}": code(1)})
+    run(f"{GRADE} {CANVAS}")
+    run(f"update out in --canvas c.csv --handed-in {when(2)}")
+    assert imported("canvas") == {"Ada King": 8, "Bo Li": 10}
 
 
 def test_a_worksheet_that_is_stale_from_the_start(run):
