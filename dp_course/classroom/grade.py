@@ -51,7 +51,7 @@ class Request(NamedTuple):
 
 def grade(request: Request) -> str:
     """Write the whole folder anew, and return what to tell the instructor."""
-    ledger, regrade = open_ledger(request)
+    ledger, regrade, was_due = open_ledger(request)
     export, out, known = read_export(ledger, request), request.out, set(ledger.entries)
     adjustments = read_adjustments(out / ADJUSTMENTS, ledger.assignment)
     with (
@@ -59,6 +59,11 @@ def grade(request: Request) -> str:
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
     ):
         given = add_work(ledger, request, draft, Path(scratch))
+        if was_due not in (None, ledger.assignment.due) and given.keys() - known:
+            raise Refused(
+                "This has new work and a new due date. If it is a resit, grade it into a new "
+                "folder. To correct the date, first give the assignment with no work."
+            )
         refuse_lost_edits(out, ledger, totals(ledger, adjustments))  # before the long wait
         kept = [each for each in ledger.entries.values() if (draft / each.work).is_file()]
         unmarked = [each for each in kept if each.number in given and not ledger.is_marked(each)]
@@ -87,8 +92,8 @@ def grade(request: Request) -> str:
     return "\n".join(map(printable, lines))
 
 
-def open_ledger(request: Request) -> tuple[Ledger, bool]:
-    """The ledger under the assignment that now holds, and whether all its work is to be marked."""
+def open_ledger(request: Request) -> tuple[Ledger, bool, datetime | None]:
+    """The ledger under today's assignment, whether to mark all its work, and its last due date."""
     if (request.out / RECORD).is_file():
         ledger = read_ledger(request.out)
     elif request.regrade and request.assignment and request.path:
@@ -112,7 +117,7 @@ def open_ledger(request: Request) -> tuple[Ledger, bool]:
     if regrade:
         ledger.version = __version__
         ledger.seed = ledger.seed if request.seed is None else request.seed
-    return ledger, regrade
+    return ledger, regrade, was.due
 
 
 def read_export(ledger: Ledger, request: Request) -> Export | None:

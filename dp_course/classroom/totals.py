@@ -132,7 +132,7 @@ def settle(
         if came in ("late", "unknown"):
             how = HOW_TO_DATE[entry.owner.platform]
         elif later and rule.percent(later) > penalty:
-            how = "Moodle shows a later upload, which may be this work. Give a new download, or"
+            how = "Moodle shows a later upload. If a new download brings no other code, give"
         if how and adjustment.total is None and not question:
             question = f"needs a time: {how} `handed_in` in {ADJUSTMENTS}, under {entry.described}"
     unmarked = Mark("grader_error", None, 0, ())

@@ -191,6 +191,14 @@ def test_a_canvas_download_may_be_given_again_with_the_time_that_it_needs(run):
     assert imported("canvas") == {"Ada King": 8, "Bo Li": 10}
 
 
+def test_a_resit_under_the_same_title_is_not_taken_for_a_corrected_date(graded, run):
+    write({"hw.toml": homework().replace("2027-02", "2027-06"), "resit/bo.py": code(3)})
+    before = snapshot(Path("out"))
+    assert "If it is a resit" in run(GRADE.replace(" in ", " resit "), 1)
+    assert snapshot(Path("out")) == before
+    assert "No total has changed" in run(GRADE)
+
+
 def test_a_worksheet_that_is_stale_from_the_start(run):
     write({f"in/{moodle_name('Bo Li')}": code(1), "m.csv": worksheet({})})
     run(f"{GRADE} --moodle m.csv")
