@@ -30,8 +30,8 @@ def table_of_rows(rows: Any) -> Table:
         fields = [row[key] for key in _keys(row)] if isinstance(row, dict) else row
         try:
             state, action, p, successor, reward, *terminated = fields
-            successor = None if _is_empty(successor) else successor
-            if _is_empty(action) or state in EMPTY:
+            successor = None if successor == "" or successor != successor else successor
+            if state in EMPTY or action in EMPTY or action != action:
                 if not all(map(_is_empty, (action, p, successor, reward))):
                     raise ValueError
                 table.setdefault(state, {})
