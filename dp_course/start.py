@@ -21,7 +21,7 @@ COPIED = (*READING, "exercises/*.ipynb")
 
 
 def start(folder: Path, assignment: Assignment | None = None, everything: bool = False) -> str:
-    """Add whatever `folder` lacks, and say what was done. `everything` forgets its assignments."""
+    """Bring `folder` up to date, and say what was done. `everything` forgets its assignments."""
     named, folder = folder, copy_to_start(folder)
     record = CopyRecord.read(folder)
     if (assignment or everything) and is_repository(folder):
@@ -33,8 +33,9 @@ def start(folder: Path, assignment: Assignment | None = None, everything: bool =
     current = record.current()
     lines = [] if folder == named else [f"No second copy is made inside your copy, {folder}."]
     lines.append(copy_missing(folder, READING if current else COPIED))
-    if current or everything:
+    if not is_repository(folder):  # the checks are this release's, so the statements must be too
         lines += fit_notebooks(folder, current.course() if current else whole_course(), record)
+    if current or everything:
         record.write(folder)
     if current:
         lines.append(f"Your assignment is {current.title}: {current.terms()}")
@@ -61,7 +62,7 @@ def copy_missing(folder: Path, patterns: tuple[str, ...]) -> str:
             unchanged.append(target)
     trust(unchanged)
     kept = len(sources) - len(added)
-    return f"Files added to {folder}: {len(added)}. Already there, and left alone: {kept}."
+    return f"Files added to {folder}: {len(added)}. Already there: {kept}."
 
 
 def worth_in_words(course: Course, record: CopyRecord) -> dict[str, str]:

@@ -141,7 +141,7 @@ def test_a_copy_and_a_handout_from_d7e5adf_still_open(desk, run):
 def test_an_untouched_copy_from_77d0246_becomes_todays(desk, run):
     name = "exercises/03_policy_iteration.ipynb"
     put(desk, {f"old/{name}": (RELEASED / "03_policy_iteration.json").read_bytes()})
-    said = run("start old --everything")
+    said = run("start old")
     run("start new")
     assert text_of(f"old/{name}") == text_of(f"new/{name}")
     assert "your work" not in said and "Corrected" not in said
