@@ -67,7 +67,7 @@ class Document:
         return {path.name for _, path in self.file_magics}
 
     def precedence(self, chapter: str) -> tuple[bool, int, tuple[object, ...]]:
-        """Of two files that answer in `chapter`, the greater counts. See `marking.FILE_RULE`."""
+        """Of two files that answer in `chapter`, the greater counts. See book/submitting.md."""
         path = PurePosixPath(self.name.casefold())
         stems = [PurePosixPath(part).stem for part in reversed(path.parts)]
         is_named, is_in_place = stems[:1] == [chapter], stems[:2] == [chapter, "exercises"]

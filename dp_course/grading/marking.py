@@ -16,12 +16,6 @@ from dp_course.spec.exercise import Exercise
 from dp_course.spec.feedback import Mark
 from dp_course.spec.notebooks import defines
 
-FILE_RULE = (
-    "the chapter's notebook or a copy of it wins, then a file outside any inner zip, then one "
-    "that keeps the course's name, then the one nearest to its own place, then the name that comes "
-    "last alphabetically"
-)
-
 
 def mark_submission(
     course: Course, submission: Submission, runner: Runner, seed: int = 0
@@ -49,7 +43,7 @@ class Marking:
             return Mark("grader_error", None, exercise.points, (cause,))
 
     def plans(self, exercise: Exercise, among: Iterable[Document] | None = None) -> list[Plan]:
-        """One for each file that may answer `exercise`, in the order of FILE_RULE."""
+        """One for each file that may answer `exercise`, in their order of precedence."""
         documents = self.submission.documents if among is None else among
         likely = [each for each in documents if exercise.id in each.code or each.runs]
         plans = {each: Plan(exercise, self.program(each), self.files_for(each)) for each in likely}
@@ -93,7 +87,8 @@ class Marking:
             notes.append(f"The answer is the one in {source}.")
         rivals = (other.program.name for other in plans if other.definitions)
         if others := [name for name in rivals if name not in (mark.file, source)]:
-            notes.append(f"Marked from {mark.file}, not from {', '.join(others)}: {FILE_RULE}.")
+            choice = f"Marked from {mark.file}, not from {', '.join(others)}."
+            notes.append(f"{choice} To have another marked, keep only that one.")
         return mark.with_notes(*notes)
 
     def unanswered(self, exercise: Exercise, unfinished: Mark | None) -> Mark:

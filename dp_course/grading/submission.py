@@ -29,7 +29,10 @@ from dp_course.spec.notebooks import defined_names
 MAX_ALL_CODE = 4 * MAX_CODE
 MAX_NAME = 100
 MAX_WARNINGS = 3
-NO_WORK = "it holds no notebook (.ipynb) or script (.py), other than lessons"
+NO_WORK = (
+    "it holds no notebook (.ipynb) or script (.py) of answers. A lesson has the same file name as "
+    "its exercises, but is never marked"
+)
 NOT_FOUND = (
     "there is no file of that name with your work. If an answer needs it, add the file, or "
     "copy its code into a cell."
