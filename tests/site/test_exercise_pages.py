@@ -119,8 +119,8 @@ def test_from_the_site_alone_to_a_graded_zip_and_back(visit, browser, live, tmp_
     download.value.save_as(handed_in)
     assert handed_in.name == "Zoë-O-Neil-dp-course.zip"
     with zipfile.ZipFile(handed_in) as archive:
-        for chapter in whole_course().chapters:
-            nbformat.validate(json.loads(archive.read(f"exercises/{chapter}.ipynb")))
+        assert archive.namelist() == ["dp-course.json", "exercises/01_evaluation.ipynb"]
+        nbformat.validate(json.loads(archive.read("exercises/01_evaluation.ipynb")))
     command = [Path(sys.executable).with_name("dp-course")]
     marks = json.loads(subprocess.check_output([*command, "check", handed_in, "--json"]))
     for each in whole_course().chapters["01_evaluation"]:
@@ -223,6 +223,7 @@ def test_a_mark_belongs_to_all_the_code_that_earned_it(visit):
         assert cell.get_attribute("data-status") == status
     page.reload()
     assert "Code that it may use has changed" in cell.inner_text()
+    assert "Out of date: this mark" in cell.inner_text()
 
     other.fill("why_it_converges = 'b'")
     choice = exercise(page, "why_it_converges")
@@ -273,6 +274,13 @@ def test_work_that_release_0_1_saved_opens_whole(visit_without_python):
 
 NUMBERS = {
     64: ["2^6", "2 ** 6", "2⁶", "2^{2+4}", "8×8", "8 x 8", "8·8", "128÷2", "= 64", "064", "4(16)"],
+    5.5: [
+        "0.25[2+0.5(10)]+0.75[1+4]",
+        "11/2 = 5,5",
+        "v ≈ 5.5",
+        "sum([5,0.5])",
+        "max([],default=5.5)",
+    ],
     -3: ["−3", "–3", "- 3", "3 × −1"],
     1.5: ["1,5", "1,50", "1½", "1 1/2", "３／２", "150%", "15e-1", "15×10⁻¹", "max(1,1.5)"],
     0.125: ["0,125", ",125", ".125", "⅛", "1/8", "12,5 %", "2^-3", "0,5 × 0,25", "1 - ⅞"],

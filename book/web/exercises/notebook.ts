@@ -49,7 +49,10 @@ export function saveFile(name: string, data: Uint8Array<ArrayBuffer>, type: stri
 
 /** Download the zip that dp_course/grading/submission_zip.py would write. Return its name. */
 export function saveZip(learner: string): string {
-  const chapters = Object.keys(BLANKS.notebooks);
+  // Unpacked over a working copy, a blank notebook would replace one that has work in it.
+  const [every, work] = [Object.keys(BLANKS.notebooks), allWork()];
+  const begun = every.filter((chapter) => chapter in work);
+  const chapters = begun.length ? begun : every;
   const files = Object.fromEntries(
     chapters.map((chapter) => [`exercises/${chapter}.ipynb`, asJson(asNotebook(chapter))]),
   );

@@ -9,6 +9,12 @@ const SMALL_DIGITS: [RegExp, string][] = [
   [/(\d)([¼-¾⅐-⅞])/g, "$1 $2"],
   [/(^|[^\d ]) *([¼-¾⅐-⅞])/g, "$1($2)"],
 ];
+/** These would spoil Python, which has its own use for = and for square brackets. */
+const WORKING: [RegExp, string][] = [
+  [/^.*[=≈] *(?=.)/, ""], // 11/2 = 5.5
+  [/\[/g, "("],
+  [/\]/g, ")"],
+];
 const SIGNS: [RegExp, string][] = [
   [/^[=≈] */, ""],
   [/[−‐-—]/g, "-"],
@@ -37,11 +43,12 @@ function withPoint(number: string): string {
 
 /** The Python for what was typed and, if that may mean two things, the question to ask. */
 function readNumber(typed: string): { python: string; question?: string } {
-  // Quotes, a comment or a function's call show that it is Python already, with Python's commas.
-  const isCode = /["#[]|[a-z]\w*\(/i.test(typed.replace(/[\d)] *x */gi, ""));
+  // Quotes, a comment, a call or an index show that it is Python already, with Python's commas.
+  const isCode = /["#]|[a-z]\w*[([]/i.test(typed.replace(/[\d)] *x */gi, ""));
   const respelt = (text: string, [pattern, spelling]: [RegExp, string]) =>
     text.replace(pattern, spelling);
-  const plain = SIGNS.reduce(respelt, SMALL_DIGITS.reduce(respelt, typed).normalize("NFKC"));
+  const signs = isCode ? SIGNS : [...WORKING, ...SIGNS];
+  const plain = signs.reduce(respelt, SMALL_DIGITS.reduce(respelt, typed).normalize("NFKC"));
   if (isCode) return { python: plain };
   const unsure = plain.match(NUMBER)?.find((number) => AMBIGUOUS.test(number));
   const readings = [unsure?.replace(",", ""), Number(unsure?.replace(",", "."))];

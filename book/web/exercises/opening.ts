@@ -50,5 +50,6 @@ export async function openFiles(picked: File[], signal: AbortSignal): Promise<st
   noteCopied(work);
   if (!read("name")) write("name", learner);
   const where = Object.keys(work).sort().map(chapterName).join(", ");
-  return [`Opened your work on ${where}. None of it has been run or marked.`, ...notes].join(" ");
+  const next = "To run and mark it, press “Mark all my answers”.";
+  return [`Opened your work on ${where}.`, next, ...notes].join(" ");
 }

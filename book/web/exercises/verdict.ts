@@ -13,6 +13,7 @@ export const WORDS = {
   not_attempted: "Not attempted",
   grader_error: "No mark",
 };
+const OUT_OF_DATE = "Out of date: this mark was for your earlier work. Check again.";
 
 function whyUnmarked(changed: string | undefined): string {
   if (changed === "other code") return "Code that it may use has changed. Check again.";
@@ -27,6 +28,8 @@ export function showVerdicts(
 ) {
   const exercise = exercisesOf(chapter).find((each) => each.id === id);
   const state = element("span", { className: "dp-state" });
+  // On a phone, the state above a long answer is out of sight of the feedback.
+  const outOfDate = element("p", { className: "dp-out-of-date" }, OUT_OF_DATE);
   const feedback = element("div", { className: "dp-verdict", ariaLive: "polite" });
   const next = element("a", { className: "dp-next" });
   const setIn = (exercise?.assignments ?? []).map(({ page, title, points }) =>
@@ -37,7 +40,7 @@ export function showVerdicts(
     ),
   );
   root.prepend(element("div", { className: "dp-head" }, state, ...setIn, solution ?? ""));
-  root.append(feedback, next);
+  root.append(outOfDate, feedback, next);
   let shown = "";
   watch(() => {
     const verdict = verdictOf(chapter, id);
@@ -51,6 +54,7 @@ export function showVerdicts(
     const html = isCurrent || isUnmarked ? (verdict?.html ?? "") : "";
     if (html !== shown) feedback.replaceChildren(fromHtml(html));
     shown = html;
+    outOfDate.hidden = isCurrent || !html;
     feedback.classList.toggle("dp-stale", isUnmarked);
     if (status === "passed") linkToNext(next, exercise);
     else next.hidden = true;
