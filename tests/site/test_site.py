@@ -186,13 +186,13 @@ def test_the_tab_key_shows_where_it_is_and_skips_the_maths(phone, site):
 
 
 def test_long_names_stay_inside_the_librarys_contents(phone, site):
-    phone.set_viewport_size({"width": 1280, "height": 720})
+    phone.set_viewport_size({"width": 1440, "height": 720})
     open_page(phone, site / "book/library.html")
     phone.add_style_tag(content=".bd-toc ul { display: block !important }")
     edges = phone.locator(".bd-toc :is(a, .pre)").evaluate_all(
         "all => all.map(e => e.getBoundingClientRect().right)"
     )
-    assert 1100 < max(edges) <= 1280
+    assert 1260 < max(edges) <= 1440
 
 
 @part(("lessons/", "book/welcome"))
