@@ -415,7 +415,7 @@ def test_a_page_prints_whole_and_is_then_as_it_was(site, phone, name):
     unseen = """() => {
         dispatchEvent(new Event("beforeprint"));
         return [...document.querySelectorAll("article pre, article details p:not(summary *)")]
-            .filter(each => !each.closest(".dp-scratch, .dp-wide, .dp-narrow"))
+            .filter(each => !each.closest(".dp-scratch, .dp-wide, .dp-narrow, .dp-stand-in"))
             .filter(each => !each.checkVisibility({ opacityProperty: true })
                 || each.scrollWidth > each.clientWidth + 1)
             .map(each => each.textContent);
