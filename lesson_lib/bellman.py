@@ -1,5 +1,7 @@
 """Bellman backups: action values, greedy actions and residuals."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from lesson_lib._internal.arguments import ByState, as_actions, as_fraction, as_values
@@ -59,6 +61,10 @@ def policy_improvement(
     >>> policy_improvement(envs.gridworld(2), [-2, -1, -1, 0], gamma=0.9)
     array([1, 2, 1, 0])
     """
-    values = as_values(values, as_model(mdp).names)
+    values = as_values(values, as_model(mdp).names, traps=True)
+    gamma, trapped = as_fraction(gamma, "gamma"), np.isinf(values)
     current = None if policy is None else as_actions(policy, mdp)
-    return greedy(mdp, values, as_fraction(gamma, "gamma"), current)
+    if gamma and trapped.any():  # risk a trap only where every action does
+        safe = mdp.allowed & (mdp.P @ (1.0 * trapped) == 0).reshape(mdp.R.shape)
+        mdp = replace(mdp, allowed=np.where(safe.any(axis=1, keepdims=True), safe, mdp.allowed))
+    return greedy(mdp, np.where(trapped, 0, values), gamma, current)

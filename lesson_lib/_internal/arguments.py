@@ -62,8 +62,11 @@ def as_floats(array: Any, name: str) -> Floats:
         ) from None
 
 
-def as_values(values: Any, names: Names, name: str = "values") -> Floats:
-    """One finite number for each state. None stands for zeros, as do the gaps in a plain dict."""
+def as_values(values: Any, names: Names, name: str = "values", traps: bool = False) -> Floats:
+    """One finite number for each state, or minus infinity if there may be traps.
+
+    None stands for zeros, as do the gaps in a plain dict.
+    """
     n_states, values = len(names.states), by_labels(values)
     if isinstance(values, Mapping):
         given, values = values, [default_of(values)] * n_states
@@ -75,8 +78,8 @@ def as_values(values: Any, names: Names, name: str = "values") -> Floats:
             f"{name} must hold one number for each of the {n_states} states, "
             f"but has shape {values.shape}."
         )
-    if not np.isfinite(values).all():
-        s = np.isfinite(values).argmin()
+    if not (fine := values < np.inf if traps else np.isfinite(values)).all():
+        s = fine.argmin()
         raise ValueError(
             f"The value of state {names.state(s)} is {values[s]}. Every value must be finite."
         )

@@ -229,4 +229,4 @@ def _rounds(sweeper: Sweeper, start: Floats, k: int) -> Iterator[Step]:
 def _starting(mdp: MDP, start: ByState | None) -> tuple[Floats, str]:
     """The values to sweep from, and the report's words for them."""
     origin = "All values 0" if start is None else "The values given"
-    return as_values(start, mdp.names, "start"), origin
+    return np.nan_to_num(as_values(start, mdp.names, "start", traps=True), neginf=0), origin

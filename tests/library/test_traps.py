@@ -4,7 +4,17 @@ import numpy as np
 import pytest
 
 from benchmarks.families import from_actions, neighbours
-from lesson_lib import MDP, ModelError, audit, envs, policy_evaluation, policy_iteration, solve
+from lesson_lib import (
+    MDP,
+    ModelError,
+    audit,
+    envs,
+    policy_evaluation,
+    policy_improvement,
+    policy_iteration,
+    solve,
+    value_iteration,
+)
 
 from .support import CONTROL, INF
 
@@ -70,6 +80,14 @@ def test_what_comes_with_the_answer():
     assert not own.loss.any() and not own.q_error.any()
     timid = np.where(result.action_values == 3, -INF, 0)
     assert "state 'home', action 'walk', by -inf" in audit(mdp, 1, q=timid).report()
+
+
+def test_an_answer_may_be_the_next_input():
+    mdp = MDP.from_table(swamp())
+    values = solve(mdp, 1).values
+    assert policy_improvement(mdp, values, 1)[0] == mdp.actions("home")["walk"]
+    assert policy_improvement(mdp, values, 0)[0] == mdp.actions("home")["wade"]
+    assert value_iteration(mdp, 1, start=values).values.tolist() == [3, -INF, -INF, -INF]
 
 
 def test_a_policy_keeps_its_value_where_it_ends():

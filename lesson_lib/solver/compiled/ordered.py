@@ -120,7 +120,7 @@ class Sweeps:
             if len(moving := np.flatnonzero(changes > settled)):
                 near, far = max(moving[0] - 1, 0), min(moving[-1] + 2, len(changes))
                 self.evaluate(edges[near], edges[far], sweeps)
-            change = max(change, changes.max())
+            change = max(change, float(changes.max()))
         return change
 
 
