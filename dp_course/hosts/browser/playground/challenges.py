@@ -83,7 +83,7 @@ def slow_news(world: World) -> Verdict:
 
 def best_k(world: World) -> Verdict:
     plain, modified = (Run(world, method).finish().work[-1] for method in ("value", "modified"))
-    words = f"With k = {world.k} it needs {modified:,} backups, against {plain:,}."
+    words = f"With k = {world.k} it needs {modified:,} lookaheads, against {plain:,}."
     return 3 * modified < plain, words
 
 

@@ -1,4 +1,4 @@
-"""One or two runs on a common clock, which counts backups."""
+"""One or two runs on a common clock, which counts lookaheads."""
 
 import time
 from bisect import bisect
@@ -72,13 +72,13 @@ class Race:
             curves[run.name] = views.Series(x, y, "line+dots" if len(kept) < 25 else "line")
         ends = (
             f"{run.name} reaches an error of {views.sci(run.errors[-1])} "
-            f"after {run.steps[-1].backups:,} backups."
+            f"after {run.steps[-1].backups:,} lookaheads."
             for run in self.runs
         )
         return views.convergence(
             curves,
             alt=" ".join(ends),
-            x_label="backups",
+            x_label="lookaheads",
             y_label="true error",
             floor=TOLERANCE / 10,
             x_limits=(0, max(1, *(run.steps[-1].backups for run in self.runs))),
@@ -88,7 +88,7 @@ class Race:
 
 def progress(run: Run, index: int) -> str:
     step = run.steps[index]
-    work = counted(step.backups, "backup")
+    work = counted(step.backups, "lookahead")
     if step.solves:
         work += f" and {counted(step.solves, 'linear solve')}"
     ending = run.ending if index == len(run.steps) - 1 else ""

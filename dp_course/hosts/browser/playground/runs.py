@@ -110,7 +110,7 @@ class Run:
 
     @property
     def work(self) -> list[int]:
-        """The backups made by the end of each step."""
+        """The lookaheads made by the end of each step."""
         return [step.backups for step in self.steps]
 
     def shown(self, index: int) -> Values:
