@@ -10,7 +10,7 @@ from math import isqrt
 from threading import Thread
 from typing import Any
 
-THREAD_COST = 200_000  # transitions that a sweep gets through while a thread starts
+THREAD_COST = 100_000  # transitions that a sweep gets through while a thread starts
 
 
 def in_parallel(kernel: Callable[..., Any], n_items: int, work: int, *arguments: Any) -> list[Any]:
@@ -25,8 +25,8 @@ def in_parallel(kernel: Callable[..., Any], n_items: int, work: int, *arguments:
     n_threads = min(cores, isqrt(work // THREAD_COST))
     if n_threads <= 1:
         return [kernel(0, n_items, *arguments)]
-    # With several slices for each thread, a slow slice or a busy core holds nobody up for long.
-    n = 4 * n_threads
+    # With two slices for each thread, a slow slice or a busy core holds the others up less.
+    n = 2 * n_threads
     turns, results = iter(range(n)), {}
 
     def take_turns() -> None:

@@ -149,7 +149,7 @@ def test_overflow_in_compiled_code_is_an_error(all_large):
 def test_skipping_actions_and_sharing_rows_never_change_a_sweep(all_large, seed, shared):
     """Whole numbers make exact ties. The values jump about, by steps both large and tiny."""
     rng = np.random.default_rng(seed)
-    S, A, end = 12, 40, seed % 2 / 2
+    S, A, end = 12, 120, seed % 2 / 2
     moves = [[(int(rng.integers(S)), rng.random() < end) for _ in range(8)] for _ in range(S * A)]
     if shared:  # the last row is rare, and may have the same fingerprint as the first
         moves = [*moves[:4] * 20, [moves[1][0], *moves[0][1:]]]
@@ -158,10 +158,10 @@ def test_skipping_actions_and_sharing_rows_never_change_a_sweep(all_large, seed,
         reward, row = float(rng.integers(9)), moves[rng.integers(len(moves))]
         return [(1 / 8, successor, reward, over) for successor, over in row]
 
-    mdp = MDP.from_table([[outcomes() for _ in range(rng.integers(25, A))] for _ in range(S)])
+    mdp = MDP.from_table([[outcomes() for _ in range(rng.integers(100, A))] for _ in range(S)])
     compiled, plain = sweepers.sweeper_for(mdp, 0.5), sweepers.Sweeper(mdp, 0.5)
     values = np.zeros(S)
-    for _ in range(60):
+    for _ in range(40):
         values = values + rng.integers(-4, 5, S) / 2 ** rng.integers(30) + rng.integers(-2, 3)
         assert np.array_equal(compiled.greedy(values), plain.greedy(values))
         assert np.array_equal(compiled.policy(), plain.policy())

@@ -22,6 +22,7 @@ from lesson_lib.solver.sweepers import FEW_ACTIONS, Sweeper
 Chain = tuple[Integers, Integers, Floats, Integers, Floats]
 State = tuple[Rows, Floats, Floats, Integers, Chain, float]  # P, R, ceilings, policy, chain, gamma
 
+PARTS = 4  # the rows are sorted into kinds in this many parts, however many cores there are
 FINGERPRINT = 18  # bits
 SCRAMBLE = u(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio: a product's top bits are well mixed
 
@@ -45,10 +46,13 @@ class CompiledSweeper(Sweeper):
         self._state = self._P, mdp.R, ceilings, self._policy, self._rows, gamma
         in_parallel(_copy_policy, S, 4 * size, self._state)
         self.best_rewards = self._rows[-1].copy()
-        self._kinds = np.empty(mdp.R.shape, np.uint32)
-        examples = np.zeros(1 + mdp.n_pairs // FEW_ACTIONS, np.uint32)
-        found = mdp.n_actions > FEW_ACTIONS and _sort_rows(self._P, self._kinds.ravel(), examples)
-        self._distinct = mdp.P[examples[:found]] if found else None
+        self._distinct = None
+        if mdp.n_actions > FEW_ACTIONS:
+            self._kinds = np.empty(mdp.R.shape, np.uint32)
+            examples = np.zeros(PARTS + mdp.n_pairs // 4, np.uint32)  # more kinds would save little
+            arrays = self._P, self._kinds.ravel(), examples
+            found = max(in_parallel(_sort_rows, PARTS, mdp.P.nnz, *arrays))
+            self._distinct = mdp.P[examples[:found]] if found <= len(examples) else None
 
     def greedy(self, values: Floats) -> Floats:
         mdp, best, state = self.mdp, np.empty(len(values)), self._state
@@ -175,27 +179,30 @@ def _greedy_by_kinds(
 
 
 @compiled
-def _sort_rows(P: Rows, kinds: Integers, examples: Integers) -> int:
-    """Fill in each row's kind, and a row of each kind. Returns how many, or 0 if too many.
+def _sort_rows(begin: int, end: int, P: Rows, kinds: Integers, examples: Integers) -> int:
+    """Fill in each row's kind, and a row of each kind. Returns the room needed, or gives up.
 
-    A row is compared only with the last one that had the same fingerprint, so a kind may recur.
+    A row is compared only with the last one in its part that had the same fingerprint, so a kind
+    may recur. Part p numbers its kinds p, p + PARTS, and so on.
     """
-    starts, columns, bits = P[0], P[1], P[2].view(np.uint64)
-    latest, found = np.zeros(2**FINGERPRINT, np.uint32), 1
-    for row in range(u(len(kinds))):
-        j, stop, mix = u(starts[row]), u(starts[row + ONE]), u(0)
-        if j < stop:
-            for sample in (j, (j + stop) >> ONE, stop - ONE):
-                mix = (mix + bits[sample] + columns[sample]) * SCRAMBLE
-        slot = mix >> u(64 - FINGERPRINT)
-        other = u(examples[latest[slot]])
-        k = u(starts[other])
-        same = starts[other + ONE] - k == stop - j
-        while same and j < stop:
-            same, j, k = columns[j] == columns[k] and bits[j] == bits[k], j + ONE, k + ONE
-        if not same:
-            if found == len(examples):
-                return 0
-            examples[found], latest[slot], found = row, found, found + 1
-        kinds[row] = latest[slot]
-    return found
+    starts, columns, bits, room = P[0], P[1], P[2].view(np.uint64), 0
+    for part in range(begin, end):
+        latest, new = np.full(2**FINGERPRINT, part, np.uint32), part + PARTS
+        for row in range(u(len(kinds) * part // PARTS), u(len(kinds) * (part + 1) // PARTS)):
+            j, stop, mix = u(starts[row]), u(starts[row + ONE]), u(0)
+            if j < stop:
+                for sample in (j, (j + stop) >> ONE, stop - ONE):
+                    mix = (mix + bits[sample] + columns[sample]) * SCRAMBLE
+            slot = mix >> u(64 - FINGERPRINT)
+            other = u(examples[latest[slot]])
+            k = u(starts[other])
+            same = starts[other + ONE] - k == stop - j
+            while same and j < stop:
+                same, j, k = columns[j] == columns[k] and bits[j] == bits[k], j + ONE, k + ONE
+            if not same:
+                if new >= len(examples):
+                    return new + 1
+                examples[new], latest[slot], new = row, new, new + PARTS
+            kinds[row] = latest[slot]
+        room = max(room, new - PARTS + 1)
+    return room
