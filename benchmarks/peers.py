@@ -123,6 +123,8 @@ class Problem:
                 "GTH": lambda: build().controlled_mc(self.best.policy).stationary_distributions[0]
             },
         }
+        if len(R) > 20_000:
+            del ways["distribution"]  # it makes the chain dense
         return {f"QuantEcon {name}": work for name, work in ways.get(call, {}).items()}
 
     def mdpsolvers(self, call: str) -> dict[str, Work]:
