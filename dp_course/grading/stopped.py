@@ -36,7 +36,7 @@ EXCEPTIONS = [
     ),
     (
         "row_as_index",
-        r"TypeError: unhashable type: '(numpy.ndarray|list)'",
+        r"TypeError: .*unhashable type: '(numpy.ndarray|list)'",
         "A whole array or list is used as a key. If that is `policy[s]`, it is a row of "
         "probabilities, one for each action, and not an action.",
     ),

@@ -52,11 +52,12 @@ def test_probes_find_nothing_in_a_right_answer(name, runner, monkeypatch):
     assert [each.cause.id for each in found if isinstance(each, Finding)] == []
 
 
+@pytest.mark.parametrize("every", [3, pytest.param(1, marks=pytest.mark.thorough)])
 @pytest.mark.parametrize("group", GROUPS)
-def test_real_answers_are_told_nothing_false(group, runner, monkeypatch):
+def test_real_answers_are_told_nothing_false(group, every, runner, monkeypatch):
     monkeypatch.setattr(diagnosis, "PROBE_SECONDS", 0.4)  # so that a slow machine sees as much
     monkeypatch.setattr(diagnosis, "BUDGET_SECONDS", 2)
-    for answer in answers(group):
+    for answer in answers(group)[::every]:
         exercise, bugs = whole_course().exercises[answer["exercise"]], set(answer["bugs"])
         mark = Marking(whole_course(), submission(answer), runner).mark(
             replace(exercise, seconds=1.5 if bugs else 10)

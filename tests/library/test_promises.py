@@ -1,7 +1,5 @@
 """Random small models against brute force over all policies, in exact arithmetic."""
 
-import os
-
 import numpy as np
 import pytest
 
@@ -9,15 +7,15 @@ from lesson_lib import MDP, ModelError, audit, policy_evaluation
 
 from .support import CONTROL, INF, SWINGS, awkward_table, brute_force, distance, earned, is_refused
 
-SCALE = int(os.environ.get("PROMISE_SCALE", 1))  # raise it for a long run
+pytestmark = pytest.mark.parametrize("scale", [1, pytest.param(20, marks=pytest.mark.thorough)])
 
 
 @pytest.mark.parametrize(
     ("gamma", "n_models"), [(0, 20), (0.5, 30), (0.95, 40), (0.999999, 15), (1, 200)]
 )
-def test_control_methods_keep_their_promises(gamma, n_models):
+def test_control_methods_keep_their_promises(gamma, n_models, scale):
     solved = trapped = 0
-    for seed in range(n_models * SCALE):
+    for seed in range(n_models * scale):
         table = awkward_table(np.random.default_rng([seed, n_models]))
         best, swings = brute_force(table, gamma)
         mdp = MDP.from_table(table)
@@ -39,8 +37,8 @@ def test_control_methods_keep_their_promises(gamma, n_models):
 
 @pytest.mark.parametrize("method", [None, "synchronous", "in-place", "exact"])
 @pytest.mark.parametrize("gamma", [0, 0.9, 1])
-def test_evaluation_keeps_its_promises(method, gamma):
-    for seed in range(30 * SCALE):
+def test_evaluation_keeps_its_promises(method, gamma, scale):
+    for seed in range(30 * scale):
         rng = np.random.default_rng(seed)
         table = awkward_table(rng)
         mdp = MDP.from_table(table)
@@ -57,9 +55,9 @@ def test_evaluation_keeps_its_promises(method, gamma):
 
 
 @pytest.mark.parametrize("gamma", [0.9, 1])
-def test_audit_finds_the_true_loss(gamma):
+def test_audit_finds_the_true_loss(gamma, scale):
     losses = []
-    for seed in range(60 * SCALE):
+    for seed in range(60 * scale):
         rng = np.random.default_rng(seed)
         table = awkward_table(rng)
         best, swings = brute_force(table, gamma)

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from matplotlib.path import Path
 
+from tests.notebooks.predictions import accepted
 from tools.refresh_outputs import ROOT
 
 # The machine, from its story: REWARD[s, a], and GOOD[s, a] is the chance that it is good tomorrow.
@@ -18,14 +19,6 @@ REWARD, GOOD = np.array([[16, 14], [4, -10]]), np.array([[0.5, 1], [0, 0.5]])
 
 def cells(chapter):
     return nbformat.read(next(ROOT.glob(f"lessons/{chapter:02}_*.ipynb")), 4).cells
-
-
-def accepted(chapter, words):
-    """The accepted option of the prediction that has these words."""
-    text = "\n\n".join(cell.source for cell in cells(chapter))
-    (box,) = [b for b in re.findall(r"(?m)^> \*\*Predict.*(?:\n>.*)*", text) if words in b]
-    (option,) = re.findall(r"<summary>(.*)</summary>\n>\n> \*\*Yes", box)
-    return option
 
 
 def number(chapter, words):

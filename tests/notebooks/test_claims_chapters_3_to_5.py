@@ -3,7 +3,6 @@
 The machine is typed in from its story, and solved by the few lines below.
 """
 
-import re
 from itertools import pairwise, product
 
 import gymnasium as gym
@@ -12,6 +11,7 @@ import pytest
 from matplotlib.path import Path
 
 from lesson_lib import envs, views
+from tests.notebooks.predictions import accepted
 from tools.reading_time import LESSONS, parts, prose
 
 R = np.array([[16.0, 14], [4, -10]])
@@ -51,13 +51,6 @@ def improvements(policy, model, gamma):
 def arrays(mdp):
     dense = mdp.P @ np.eye(mdp.n_states)
     return dense.reshape(mdp.n_states, mdp.n_actions, -1), mdp.R
-
-
-def accepted(chapter, words):
-    """The option marked Yes in the prediction that has these words."""
-    boxes = re.findall(r"(?m)^> \*\*Predict.*(?:\n>.*)*", prose(parts(LESSONS[chapter])[0]))
-    (box,) = [box for box in boxes if words in box]
-    return re.search(r"<summary>(.*)</summary>\n>\n> \*\*Yes", box)[1]
 
 
 def says(chapter, words):

@@ -1,24 +1,13 @@
 """The accepted option of each prediction in chapters 6 and 7 is the one that is computed here."""
 
-import re
 from math import exp
 
 import gymnasium as gym
-import nbformat
 import numpy as np
 import pytest
 
 from lesson_lib import envs
-from tools.reading_time import prose
-from tools.refresh_outputs import ROOT
-
-
-def accepted(chapter, words):
-    """The option that is answered "Yes", in the prediction that has these words."""
-    text = prose(nbformat.read(ROOT / f"lessons/{chapter}.ipynb", 4).cells)
-    [question] = re.findall(rf"(?m)^> \*\*Predict\.\*\*.*{words}.*(?:\n>.*)*", text)
-    [option] = re.findall(r"<summary>(.*)</summary>\n>\n> \*\*Yes", question)
-    return option
+from tests.notebooks.predictions import accepted
 
 
 def action_values(P, R, gamma, policy):
@@ -41,7 +30,7 @@ def test_a_guess_that_is_too_high_stays():
     v = 3
     for _ in range(100):
         v = max(0 + v, 1)
-    assert accepted("06_limits", "from the guess \\$v = 3") == f"It stays at {v}"
+    assert accepted(6, "from the guess $v = 3") == f"It stays at {v}"
 
 
 def test_an_estimated_model_promises_too_much():
@@ -62,12 +51,12 @@ def test_an_estimated_model_promises_too_much():
         policy = q.argmax(axis=1)
         lower.append(action_values(*truth, 0.99, policy)[0, policy[0]] < q[0].max())
     assert np.mean(lower) > 0.8
-    assert accepted("06_limits", "earnings compare") == "Nearly always lower"
+    assert accepted(6, "earnings compare") == "Nearly always lower"
 
 
 def test_a_larger_computer_buys_few_variables():
     products = max(d for d in range(100) if 10**d <= 1000 * 10**7)
-    assert accepted("06_limits", "7 products.*a thousand times") == str(products)
+    assert accepted(6, "a thousand times") == str(products)
 
 
 @pytest.fixture(scope="module")
@@ -78,7 +67,7 @@ def rental():
 
 def test_one_car_earns_a_little_under_its_price():
     assert 9 < 10 * (1 - exp(-3)) < 10
-    assert accepted("07_jacks_rental", "opens with one car") == "A little under 10"
+    assert accepted(7, "opens with one car") == "A little under 10"
 
 
 def test_the_first_greedy_policy_moves_cars_most_often(rental):
@@ -87,7 +76,7 @@ def test_the_first_greedy_policy_moves_cars_most_often(rental):
         "The optimal policy": optimal_action_values(*rental),
     }
     busiest = max(candidates, key=lambda name: (candidates[name].argmax(axis=1) != 5).sum())
-    assert accepted("07_jacks_rental", "in more states") == busiest
+    assert accepted(7, "in more states") == busiest
 
 
 def test_the_best_split_of_twenty_cars(rental):
@@ -95,4 +84,4 @@ def test_the_best_split_of_twenty_cars(rental):
     first = max(range(21), key=lambda n: values[n, 20 - n])
     assert (first, values[first, 20 - first]) == (6, pytest.approx(577.85, abs=0.005))
     best = f"{first} at the first lot, and {20 - first} at the second"
-    assert accepted("07_jacks_rental", "20 cars in all") == best
+    assert accepted(7, "20 cars in all") == best
