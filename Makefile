@@ -76,7 +76,8 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/python -m tools.site.npm run lint
 
-# Pin the newest versions that work together, on Python 3.11 and later. Then run .ci/run.
+# Pin the newest versions that work together, on Python 3.11 and later. Then run .ci/run
+# and test-thorough.
 constraints: $(INSTALLED)
 	$(BIN)/uv pip compile requirements.txt --universal --python-version 3.11 --upgrade --quiet \
 		--prerelease disallow --system-certs --no-annotate --no-emit-package dp-course \

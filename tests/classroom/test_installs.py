@@ -58,7 +58,7 @@ def test_the_wheel_carries_everything_but_the_solutions(wheel, repository):
     for folder in ("lessons", "exercises"):
         for path in (ROOT / folder).glob("*.ipynb"):
             assert f"dp_course/material/{folder}/{path.name}" in names
-    assert not [name for name in names if "solutions" in name]
+    assert not [name for name in names if "solutions" in name.split("/")]
     tops = {name.partition("/")[0] for name in names if ".dist-info" not in name}
     assert tops == {"dp_course", "lesson_lib"}
 

@@ -13,7 +13,8 @@ from dp_course.files import Refused
 from tools.make_exercises import ROOT
 
 INTEL_MAC = "x86_64-apple-darwin"
-PYTHONS = ("3.11", "3.12", "3.13", "3.14")
+# The answers change only with `make constraints`, and each takes seconds to get from the index.
+PYTHONS = ["3.11", *(pytest.param(f"3.{n}", marks=pytest.mark.thorough) for n in (12, 13, 14))]
 CONSTRAINTS = ROOT / "tools/constraints.txt"
 CAPTURE = {"capture_output": True, "text": True}
 # Like 0.6.1, which Ubuntu 22.04 has, it knows neither option. The real program does the rest.
@@ -94,14 +95,14 @@ def resolve(system, python, *arguments):
 
 
 @pytest.mark.installs
-def test_every_pinned_requirement_has_a_wheel_for_windows_and_both_macs():
+@pytest.mark.parametrize("python", PYTHONS)
+def test_every_pinned_requirement_has_a_wheel_for_windows_and_both_macs(python):
     """A learner's requirements are among these."""
     systems = ["x86_64-pc-windows-msvc", "aarch64-apple-darwin", INTEL_MAC]
-    targets = [(system, python) for system in systems for python in PYTHONS]
     everything = ["pyproject.toml", "-", "--extra=lab", "--only-binary=:all:", "-c", CONSTRAINTS]
-    with ThreadPoolExecutor(len(targets)) as pool:  # they wait for the index
-        found = pool.map(lambda target: resolve(*target, *everything), targets)
-        assert ["numba==" in each for each in found] == [True] * 11 + [False]
+    with ThreadPoolExecutor(len(systems)) as pool:  # they wait for the index
+        found = pool.map(lambda system: resolve(system, python, *everything), systems)
+        assert ["numba==" in each for each in found] == [True, True, python != "3.14"]
 
 
 @pytest.mark.installs
