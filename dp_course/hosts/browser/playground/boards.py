@@ -35,7 +35,7 @@ def board(
 ) -> Json:
     """`truth` sets the colours and the digits, so that they hold still from step to step."""
     known = truth[world.floor & np.isfinite(truth)]
-    low, high = (known.min(), known.max()) if known.size else (0.0, 0.0)
+    low, high = (float(known.min()), float(known.max())) if known.size else (0.0, 0.0)
     if high - low < 1e-3 * max(-low, high):  # a scale so fine would colour the rounding
         low = high
     scale, size = ColourScale("values", low, high), max(-low, high)
